@@ -1,0 +1,1 @@
+ingot_add_library(ingot_abi ingot_support nlohmann_json::nlohmann_json)

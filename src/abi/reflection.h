@@ -1,0 +1,67 @@
+// What a library's source says about its kernels, in MSL's terms.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ingot::abi {
+
+enum class ScalarType : std::uint8_t { Bool, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, BFloat, Float };
+
+struct Member;
+
+/// Atomics and enumerations appear as the scalar that they hold.
+struct Type {
+    enum class Kind : std::uint8_t { Scalar, Vector, Matrix, Array, Struct, Pointer, Opaque };
+
+    Kind kind = Kind::Opaque;
+    std::string name;  ///< As MSL spells it: `packed_float3`, `atomic_uint`, `Particle`.
+    std::uint64_t size = 0;
+    std::uint32_t alignment = 1;
+    ScalarType scalar = ScalarType::UChar;  ///< Of a scalar, vector or matrix.
+    std::uint32_t rows = 1;                 ///< A vector's or a matrix column's components.
+    std::uint64_t count = 1;                ///< A matrix's columns or an array's elements.
+    std::vector<Member> members;            ///< A struct's fields, or an array's one nameless element.
+};
+
+struct Member {
+    std::string name;
+    std::uint64_t offset = 0;
+    Type type;
+};
+
+/// A parameter that the host binds. Built-in inputs such as thread positions are not listed.
+struct Argument {
+    enum class Kind : std::uint8_t { DeviceBuffer, ConstantBuffer, ThreadgroupMemory };
+
+    Kind kind = Kind::DeviceBuffer;
+    std::string name;
+    std::uint32_t index = 0;  ///< In its table. `KernelTraits` has the final one, which constants may decide.
+    Type type;                ///< What it points or refers to.
+    bool isReference = false;
+    bool isConst = false;
+    std::string condition;  ///< The function constant that decides whether it exists, if any.
+};
+
+struct FunctionConstant {
+    std::string name;
+    std::uint32_t index = 0;
+    Type type;
+};
+
+struct KernelInfo {
+    std::string name;
+    std::string file;
+    std::uint32_t line = 0;
+    std::vector<Argument> arguments;
+    std::optional<std::uint32_t> maxThreadsPerThreadgroup;
+};
+
+struct Reflection {
+    std::vector<KernelInfo> kernels;
+    std::vector<FunctionConstant> constants;
+};
+
+}  // namespace ingot::abi

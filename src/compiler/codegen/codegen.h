@@ -1,0 +1,15 @@
+// Takes one kernel of a compiled unit through a back end.
+#pragma once
+
+#include "abi/kernel.h"
+#include "abi/library.h"
+
+namespace ingot::codegen {
+
+/// Reports every error that `generate` could, so that creating a pipeline fails and dispatching it does not.
+abi::KernelTraits describe(const abi::Unit& unit, const abi::Specialization& specialization);
+
+abi::Code generate(const abi::Unit& unit, const abi::Specialization& specialization, const abi::Target& target,
+                   const abi::Variant& variant, abi::CodeForm form);
+
+}  // namespace ingot::codegen
