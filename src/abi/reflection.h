@@ -1,14 +1,23 @@
 // What a library's source says about its kernels, in MSL's terms.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ingot::abi {
 
 enum class ScalarType : std::uint8_t { Bool, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, BFloat, Float };
+
+/// As MSL spells them, in the order of `ScalarType`.
+constexpr auto scalarNames = std::to_array<std::string_view>(
+    {"bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "bfloat", "float"});
+
+std::string_view nameOf(ScalarType scalar);
+std::uint32_t sizeOf(ScalarType scalar);
 
 struct Member;
 
