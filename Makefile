@@ -1,0 +1,37 @@
+# Each target works alone: it installs the packages that it needs, configures, and builds into build/release.
+
+BUILD := build/release
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+# $(call build,PACKAGE GROUPS,TESTS,BENCHMARKS)
+define build
+	@scripts/install-packages build $(1)
+	@cmake --preset release -DBUILD_TESTING=$(2) -DINGOT_BENCHMARKS=$(3) --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) -j $(JOBS)
+endef
+
+.PHONY: all demo test bench lint clean
+.NOTPARALLEL:
+
+all:
+	$(call build,,OFF,OFF)
+
+demo: all
+	@cmake --build $(BUILD) -j $(JOBS) --target demo
+
+test:
+	$(call build,test,ON,OFF)
+	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error --timeout 600
+
+# CASES="matmul softmax" picks benchmarks by name.
+bench:
+	$(call build,bench,OFF,ON)
+	@scripts/bench $(CASES)
+
+lint:
+	$(call build,test bench lint,ON,ON)
+	@scripts/lint
+
+clean:
+	rm -rf build
