@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/device.h"
+
+#include <memory>
+
+namespace ingot::devices {
+
+/// Both load the driver, which takes a tenth of a second, and throw a not-found error that says why there is no GPU.
+unsigned countCudaDevices();
+std::shared_ptr<runtime::Device> makeCudaDevice(unsigned ordinal = 0);
+
+}  // namespace ingot::devices

@@ -1,0 +1,148 @@
+// Work as plain data: recorded and validated by one thread, and later run in order by a queue.
+//
+// Running in order is what serial encoders, barriers, fences and hazard tracking ask for, so they need no commands.
+#pragma once
+
+#include "runtime/buffer.h"
+#include "runtime/event.h"
+#include "runtime/geometry.h"
+#include "runtime/pipeline.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+namespace ingot::runtime {
+
+class CommandList;
+
+constexpr std::uint32_t bindingTableSize = 31;
+constexpr std::uint64_t maxInlineBytes = 4096;
+
+/// An address that is known only when the list runs.
+struct Location {
+    static constexpr std::uint32_t absolute = ~0U;     ///< `offset` is the value itself.
+    static constexpr std::uint32_t inlined = ~0U - 1;  ///< `offset` is in the list's own bytes.
+
+    std::uint32_t use = absolute;  ///< Otherwise an index into `CommandList::uses`.
+    std::uint64_t offset = 0;
+};
+
+namespace command {
+
+struct Dispatch {
+    const Pipeline* pipeline;
+    Geometry geometry;
+    std::optional<Location> indirectGroups;  ///< Three 32-bit counts, which replace `geometry.threads`.
+    std::size_t firstArgument;               ///< In `CommandList::arguments`; there is one for each of the kernel's.
+    std::uint32_t threadgroupBytes;          ///< Static and bound.
+    std::uint32_t debugGroup;                ///< An index into `CommandList::debugGroups`.
+};
+struct Copy {
+    Location from;
+    Location to;
+    std::uint64_t length;
+};
+struct Fill {
+    Location to;
+    std::uint64_t length;
+    std::uint8_t value;
+};
+struct Timestamp {
+    Location to;
+};
+struct Signal {
+    std::shared_ptr<Event> event;
+    std::uint64_t value;
+};
+struct Wait {
+    std::shared_ptr<Event> event;
+    std::uint64_t value;
+};
+struct Replay {
+    std::shared_ptr<const CommandList> list;
+};
+
+}  // namespace command
+
+using Command = std::variant<command::Dispatch, command::Copy, command::Fill, command::Timestamp, command::Signal,
+                             command::Wait, command::Replay>;
+
+/// Every method that records throws a usage error, and records nothing, if its arguments are not valid. The message
+/// gives the cause and the remedy; the caller knows the name of the call and adds it.
+class CommandList {
+public:
+    struct Use {
+        std::shared_ptr<Buffer> buffer;
+        bool read = false;  ///< Neither is set for a buffer that was bound and never dispatched with.
+        bool written = false;
+    };
+
+    explicit CommandList(std::shared_ptr<Device> device);
+
+    // An encoder's state, which each dispatch takes a snapshot of.
+    void setPipeline(const std::shared_ptr<const Pipeline>& pipeline);
+    /// A null buffer unbinds the index.
+    void setBuffer(std::uint64_t index, const std::shared_ptr<Buffer>& buffer, std::uint64_t offset = 0);
+    void setBufferOffset(std::uint64_t index, std::uint64_t offset);
+    void setBytes(std::uint64_t index, std::span<const std::byte> bytes);
+    void setThreadgroupLength(std::uint64_t index, std::uint64_t length);
+    /// Names later dispatches in errors: the encoder's label and its debug groups.
+    void setDebugGroup(std::string name);
+    /// Forgets all of the above, as a new encoder does.
+    void resetBindings();
+
+    void dispatch(const Geometry& geometry);
+    void dispatchIndirect(const std::shared_ptr<Buffer>& groups, std::uint64_t offset, const Size& groupSize);
+    /// Declares a buffer that kernels reach by its address.
+    void use(const std::shared_ptr<Buffer>& buffer, bool written = true);
+
+    void copy(const std::shared_ptr<Buffer>& from, std::uint64_t fromOffset, const std::shared_ptr<Buffer>& to,
+              std::uint64_t toOffset, std::uint64_t length);
+    void fill(const std::shared_ptr<Buffer>& buffer, std::uint64_t offset, std::uint64_t length, std::uint8_t value);
+    /// Once earlier commands have finished, writes the host clock in nanoseconds, as 64 bits.
+    void timestamp(const std::shared_ptr<Buffer>& buffer, std::uint64_t offset);
+    void signal(std::shared_ptr<Event> event, std::uint64_t value);
+    void wait(std::shared_ptr<Event> event, std::uint64_t value);
+    /// Runs a finished list of direct dispatches: an indirect command buffer. Pass the same list each time that
+    /// nothing has changed, because a GPU keeps a graph for it.
+    void replay(std::shared_ptr<const CommandList> list);
+
+    [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }
+    [[nodiscard]] const std::vector<Command>& commands() const { return commands_; }
+    [[nodiscard]] const std::vector<Use>& uses() const { return uses_; }
+    [[nodiscard]] const std::vector<Location>& arguments() const { return arguments_; }
+    [[nodiscard]] std::span<const std::byte> inlineBytes() const { return inlineBytes_; }
+    [[nodiscard]] const std::vector<std::string>& debugGroups() const { return debugGroups_; }
+
+    /// Lets go of every command and resource.
+    void clear();
+
+private:
+    std::uint32_t useIndex(const std::shared_ptr<Buffer>& buffer);
+    Location locate(const std::shared_ptr<Buffer>& buffer, std::uint64_t offset, std::uint64_t length);
+    void record(const Geometry& geometry, std::optional<Location> indirectGroups);
+
+    std::shared_ptr<Device> device_;
+    std::vector<Command> commands_;
+    std::vector<Use> uses_;
+    std::unordered_map<const Buffer*, std::uint32_t> useByBuffer_;  // Only once `uses_` is too long to search.
+    std::vector<std::shared_ptr<const Pipeline>> pipelines_;
+    std::vector<Location> arguments_;
+    std::vector<std::byte> inlineBytes_;
+    std::vector<std::string> debugGroups_;
+
+    const Pipeline* pipeline_ = nullptr;
+    std::array<Location, bindingTableSize> buffers_;
+    std::array<std::uint32_t, bindingTableSize> threadgroupLengths_{};
+    std::uint32_t debugGroup_ = ~0U;
+};
+
+}  // namespace ingot::runtime

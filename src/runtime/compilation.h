@@ -1,0 +1,15 @@
+// The compiler's work on one kernel, taken from the cache where it has been done before.
+#pragma once
+
+#include "abi/kernel.h"
+#include "runtime/library.h"
+
+namespace ingot::runtime {
+
+abi::KernelTraits describeKernel(const Library& library, const abi::Specialization& specialization);
+
+/// Needs no device, so it also serves to show a kernel's IR, assembly or PTX.
+abi::Code generateCode(const Library& library, const abi::Specialization& specialization, const abi::Target& target,
+                       const abi::Variant& variant = {}, abi::CodeForm form = abi::CodeForm::Binary);
+
+}  // namespace ingot::runtime

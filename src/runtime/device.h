@@ -1,0 +1,50 @@
+// What a back end implements. Everything else in the runtime is written against this.
+#pragma once
+
+#include "abi/kernel.h"
+#include "runtime/geometry.h"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace ingot::runtime {
+
+class SeparateMemory;
+class Stream;
+
+struct DeviceInfo {
+    std::string id;    ///< As `--device` spells it: `cpu`, `reference`, `gpu`, `gpu:1`.
+    std::string name;  ///< For people: `Ingot on NVIDIA H100`.
+    /// What code is generated for. Code from an archive may also be for one of `olderProcessors`, best first.
+    abi::Target target;
+    std::vector<std::string> olderProcessors;
+    std::uint32_t computeUnits = 1;  ///< Worker threads or multiprocessors.
+    std::uint64_t memoryBytes = 0;   ///< Also the longest buffer.
+};
+
+/// One variant of a kernel, loaded on one device.
+class Executable {
+public:
+    virtual ~Executable() = default;
+};
+
+class Device {
+public:
+    explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+    virtual ~Device() = default;
+
+    [[nodiscard]] const DeviceInfo& info() const { return info_; }
+
+    [[nodiscard]] virtual std::unique_ptr<Executable> load(const abi::Code& code) = 0;
+    [[nodiscard]] virtual std::unique_ptr<Stream> newStream() = 0;
+    /// Null where kernels work on the host's own memory.
+    [[nodiscard]] virtual SeparateMemory* separateMemory() { return nullptr; }
+
+private:
+    DeviceInfo info_;
+};
+
+}  // namespace ingot::runtime

@@ -1,0 +1,70 @@
+// A kernel with its function constants bound, on one device, and the variants of its code.
+#pragma once
+
+#include "abi/kernel.h"
+#include "runtime/device.h"
+#include "runtime/library.h"
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ingot::runtime {
+
+class Archive;
+
+struct PipelineOptions {
+    std::string label;
+    std::optional<std::uint32_t> maxThreadsPerThreadgroup;
+    std::vector<std::shared_ptr<const Archive>> archives;  ///< Searched before the cache and the compiler.
+    bool failOnArchiveMiss = false;
+};
+
+class Pipeline {
+public:
+    /// Reports every error in the kernel. Code is generated when a dispatch first needs it.
+    static std::shared_ptr<const Pipeline> create(std::shared_ptr<Device> device,
+                                                  std::shared_ptr<const Library> library,
+                                                  abi::Specialization specialization, PipelineOptions options = {});
+
+    Pipeline(std::shared_ptr<Device> device, std::shared_ptr<const Library> library, abi::Specialization specialization,
+             PipelineOptions options);
+    ~Pipeline();
+
+    [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }
+    [[nodiscard]] const Library& library() const { return *library_; }
+    [[nodiscard]] const abi::Specialization& specialization() const { return specialization_; }
+    [[nodiscard]] const abi::KernelInfo& info() const { return *info_; }
+    [[nodiscard]] const abi::KernelTraits& traits() const { return traits_; }
+    [[nodiscard]] std::uint32_t maxThreadsPerThreadgroup() const { return maxThreadsPerThreadgroup_; }
+    /// For messages: `kernel 'scale'`, and the label if there is one.
+    [[nodiscard]] std::string describe() const;
+
+    /// For devices. Null if the variant is not worth its compilation or cannot be had; the general one always can.
+    [[nodiscard]] const Executable* executable(const abi::Variant& variant) const;
+    [[nodiscard]] std::vector<abi::Variant> loadedVariants() const;
+
+private:
+    struct Loaded;
+
+    [[nodiscard]] const Loaded* findLoaded(const abi::Variant& variant) const;
+    [[nodiscard]] std::optional<abi::Code> findArchived(const abi::Variant& variant) const;
+
+    std::shared_ptr<Device> device_;
+    std::shared_ptr<const Library> library_;
+    abi::Specialization specialization_;
+    PipelineOptions options_;
+    const abi::KernelInfo* info_;
+    abi::KernelTraits traits_;
+    std::uint32_t maxThreadsPerThreadgroup_;
+    bool archived_ = false;
+
+    mutable std::mutex loading_;
+    mutable std::atomic<const Loaded*> loaded_ = nullptr;  // A list that only grows, so reading takes no lock.
+};
+
+}  // namespace ingot::runtime

@@ -1,0 +1,18 @@
+#include "support/hash.h"
+
+#include <fmt/core.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace ingot {
+
+std::string Digest::hex() const {
+    return fmt::format("{:016x}{:016x}", high, low);
+}
+
+Digest digestOf(std::string_view bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return {.high = hash.high64, .low = hash.low64};
+}
+
+}  // namespace ingot
