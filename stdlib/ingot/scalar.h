@@ -1,0 +1,105 @@
+// The scalar types, and the few helpers that the whole library and the front end use.
+#pragma once
+
+#define METAL_FUNC inline __attribute__((__always_inline__))
+#define __HAVE_BFLOAT__ 1
+#define NULL __null
+
+typedef _Float16 half;
+typedef __bf16 bfloat;
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef uchar uint8_t;
+typedef ushort uint16_t;
+typedef uint uint32_t;
+typedef ulong uint64_t;
+typedef ulong size_t;
+typedef long ptrdiff_t;
+typedef long intptr_t;
+typedef ulong uintptr_t;
+
+template <class To, class From>
+constexpr To as_type(From value) {
+    static_assert(sizeof(To) == sizeof(From), "as_type needs two types of the same size");
+    return __builtin_bit_cast(To, value);
+}
+
+namespace std {
+// Clang looks for this name to build a braced list.
+template <class T>
+struct initializer_list {
+    const T* __first;
+    size_t __count;
+
+    constexpr size_t size() const { return __count; }
+    constexpr const T* begin() const { return __first; }
+    constexpr const T* end() const { return __first + __count; }
+};
+}  // namespace std
+
+namespace metal {
+using ::as_type, ::half, ::bfloat, ::uchar, ::ushort, ::uint, ::ulong, ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t;
+using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
+using std::initializer_list;
+typedef decltype(nullptr) nullptr_t;
+
+// The front end wraps operands of ?: that lie in different address spaces in __load, and operands of casts between
+// half and bfloat, which Clang refuses, in __widen.
+template <class T>
+constexpr T __load(T value) {
+    return value;
+}
+
+template <class T>
+constexpr T __widen(T value) {
+    return value;
+}
+constexpr float __widen(half value) {
+    return value;
+}
+constexpr float __widen(bfloat value) {
+    return value;
+}
+}  // namespace metal
+
+namespace __ingot {
+
+template <bool Condition, class T>
+struct When {};
+template <class T>
+struct When<true, T> {
+    using type = T;
+};
+template <bool Condition, class T = int>
+using when = typename When<Condition, T>::type;
+
+// A parameter of this type converts its argument and takes no part in deduction.
+template <class T>
+using given = typename When<sizeof(T) != 0, T>::type;
+
+// The type through which any scalar converts to T. Going by float is what lets half and bfloat meet.
+template <class T>
+struct Source {
+    using type = T;
+};
+template <>
+struct Source<half> {
+    using type = float;
+};
+template <>
+struct Source<bfloat> {
+    using type = float;
+};
+template <class T>
+using source = typename Source<T>::type;
+
+}  // namespace __ingot
+
+// Members that return references exist once for each address space. The generic one serves the library itself.
+#define __INGOT_WRITABLE_SPACES(F) F(thread) F(device) F(threadgroup) F(__generic)

@@ -1,0 +1,124 @@
+// 8x8 matrices held by a whole SIMD-group.
+//
+// Each lane holds two neighbouring elements of one row. With the lane's bits b4..b0, the row is 4 b4 + 2 b2 + b1 and
+// the first column is 4 b3 + 2 b0. The specification leaves this open, but kernels hard-code it.
+#pragma once
+
+#include "simdgroup.h"
+
+namespace __ingot::tile {
+
+inline uint row() {
+    return (lane() >> 2 & 4) | (lane() >> 1 & 3);
+}
+inline uint column() {
+    return (lane() >> 1 & 4) | (lane() << 1 & 2);
+}
+
+// The parts of a lane's number that select a row and a column.
+constexpr uint rowBits(uint row) {
+    return (row & 4) << 2 | (row & 3) << 1;
+}
+constexpr uint columnBits(uint column) {
+    return (column & 4) << 1 | (column & 2) >> 1;
+}
+
+// Adds the products of columns K and K + 1 of a with those rows of b.
+template <uint K>
+float2 accumulatePair(float2 a, float2 b, float2 sum) {
+    uint inRow = lane() & rowBits(7), inColumn = lane() & columnBits(7);
+    float2 left = shuffle(a, inRow | columnBits(K));
+    float2 upper = shuffle(b, rowBits(K) | inColumn), lower = shuffle(b, rowBits(K + 1) | inColumn);
+    return float2(__builtin_fmaf(left.y, lower.x, __builtin_fmaf(left.x, upper.x, sum.x)),
+                  __builtin_fmaf(left.y, lower.y, __builtin_fmaf(left.x, upper.y, sum.y)));
+}
+
+inline float2 multiplyAccumulate(float2 a, float2 b, float2 sum) {
+    return accumulatePair<6>(a, b, accumulatePair<4>(a, b, accumulatePair<2>(a, b, accumulatePair<0>(a, b, sum))));
+}
+
+// Where a lane's two elements lie in memory, counted in elements.
+struct Place {
+    ulong first;
+    ulong step;
+};
+
+inline Place place(ulong stride, ulong2 origin, bool isTransposed) {
+    ulong down = isTransposed ? column() : row(), across = isTransposed ? row() : column();
+    return {(origin.y + down) * stride + origin.x + across, isTransposed ? stride : 1};
+}
+
+}  // namespace __ingot::tile
+
+namespace metal {
+
+template <class T, int Cols, int Rows = Cols>
+struct simdgroup_matrix {
+    static_assert(Cols == 8 && Rows == 8, "a simdgroup_matrix is 8x8");
+    static_assert(__is_floating_point(T), "a simdgroup_matrix holds half, bfloat or float");
+
+    typedef vec<T, 2> storage_type;
+    storage_type __elements;
+
+    simdgroup_matrix() = default;
+    simdgroup_matrix(__ingot::source<T> diagonal)
+        : __elements(__ingot::tile::row() == __ingot::tile::column() ? diagonal : 0,
+                     __ingot::tile::row() == __ingot::tile::column() + 1 ? diagonal : 0) {}
+
+    thread storage_type& thread_elements() { return __elements; }
+    const thread storage_type& thread_elements() const { return __elements; }
+
+    friend simdgroup_matrix operator*(simdgroup_matrix a, simdgroup_matrix b) {
+        simdgroup_multiply(a, a, b);
+        return a;
+    }
+};
+
+typedef simdgroup_matrix<half, 8> simdgroup_half8x8;
+typedef simdgroup_matrix<bfloat, 8> simdgroup_bfloat8x8;
+typedef simdgroup_matrix<float, 8> simdgroup_float8x8;
+
+template <class T, int Cols, int Rows = Cols, class U>
+simdgroup_matrix<T, Cols, Rows> make_filled_simdgroup_matrix(U value) {
+    simdgroup_matrix<T, Cols, Rows> filled;
+    filled.__elements = vec<T, 2>(value);
+    return filled;
+}
+
+// clang-format off
+#define __INGOT_MATRIX_LOAD(space) \
+    template <class T> \
+    void simdgroup_load(thread simdgroup_matrix<T, 8>& d, const space __ingot::given<T>* source, \
+                        ulong elements_per_row = 8, ulong2 origin = 0, bool transpose = false) { \
+        __ingot::tile::Place at = __ingot::tile::place(elements_per_row, origin, transpose); \
+        d.__elements.x = source[at.first]; \
+        d.__elements.y = source[at.first + at.step]; \
+    }
+#define __INGOT_MATRIX_STORE(space) \
+    template <class T> \
+    void simdgroup_store(simdgroup_matrix<T, 8> a, space __ingot::given<T>* destination, \
+                         ulong elements_per_row = 8, ulong2 origin = 0, bool transpose = false) { \
+        __ingot::tile::Place at = __ingot::tile::place(elements_per_row, origin, transpose); \
+        destination[at.first] = a.__elements.x; \
+        destination[at.first + at.step] = a.__elements.y; \
+    }
+__INGOT_MATRIX_LOAD(device)
+__INGOT_MATRIX_LOAD(threadgroup)
+__INGOT_MATRIX_LOAD(constant)
+__INGOT_MATRIX_STORE(device)
+__INGOT_MATRIX_STORE(threadgroup)
+// clang-format on
+
+template <class D, class A, class B, class C>
+void simdgroup_multiply_accumulate(thread simdgroup_matrix<D, 8>& d, simdgroup_matrix<A, 8> a, simdgroup_matrix<B, 8> b,
+                                   simdgroup_matrix<C, 8> c) {
+    d.__elements =
+        vec<D, 2>(__ingot::tile::multiplyAccumulate(float2(a.__elements), float2(b.__elements), float2(c.__elements)));
+}
+
+template <class D, class A, class B>
+void simdgroup_multiply(thread simdgroup_matrix<D, 8>& d, simdgroup_matrix<A, 8> a, simdgroup_matrix<B, 8> b) {
+    simdgroup_multiply_accumulate(d, a, b, make_filled_simdgroup_matrix<float, 8>(0));
+}
+
+}  // namespace metal
