@@ -45,7 +45,8 @@ typedef atomic<float> atomic_float;
 
 #define __INGOT_ATOMIC_FETCH(space, name, condition) \
     template <class T, __ingot::when<condition> = 0> \
-    T atomic_fetch_##name##_explicit(volatile space atomic<T>* object, __ingot::given<T> operand, memory_order order) { \
+    T atomic_fetch_##name##_explicit(volatile space atomic<T>* object, __ingot::given<T> operand, \
+                                     memory_order order) { \
         __INGOT_ORDERED(__atomic_fetch_##name((space T*)object, operand, __ATOMIC_RELAXED)); \
     }
 

@@ -28,7 +28,8 @@ struct matrix;
     typedef matrix<T, C, 2> T##C##x2; typedef matrix<T, C, 3> T##C##x3; typedef matrix<T, C, 4> T##C##x4; \
     template <class, int, int> \
     struct __attribute__((preferred_name(T##C##x2), preferred_name(T##C##x3), preferred_name(T##C##x4))) matrix;
-#define __INGOT_MATRIX_NAMES(T) __INGOT_MATRIX_NAMES_OF(T, 2) __INGOT_MATRIX_NAMES_OF(T, 3) __INGOT_MATRIX_NAMES_OF(T, 4)
+#define __INGOT_MATRIX_NAMES(T) \
+    __INGOT_MATRIX_NAMES_OF(T, 2) __INGOT_MATRIX_NAMES_OF(T, 3) __INGOT_MATRIX_NAMES_OF(T, 4)
 __INGOT_MATRIX_NAMES(half)
 __INGOT_MATRIX_NAMES(float)
 

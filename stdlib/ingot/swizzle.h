@@ -67,7 +67,9 @@ constexpr bool allDiffer(const char* letters) {
 #define __INGOT_SET4(i, j, k, l) this->i = v.x, this->j = v.y, this->k = v.z, this->l = v.w
 // Setters are &-qualified, so that a write to a temporary is an error and never a silent no-op.
 #define __INGOT_ACCESSORS(name, length, ...) \
-    constexpr vec<T, length> __get_##name() const __generic { return vec<T, length>(__INGOT_GET##length(__VA_ARGS__)); } \
+    constexpr vec<T, length> __get_##name() const __generic { \
+        return vec<T, length>(__INGOT_GET##length(__VA_ARGS__)); \
+    } \
     constexpr vec<T, length> __set_##name(vec<T, length> v) __generic & { \
         static_assert(sizeof(T) == 0 || allDiffer(#name), "a swizzle that repeats a component cannot be assigned to"); \
         __INGOT_SET##length(__VA_ARGS__); \

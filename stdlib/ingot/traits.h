@@ -29,9 +29,11 @@ template <class T, class F> struct conditional<false, T, F> { typedef F type; };
 template <bool Condition, class T, class F> using conditional_t = typename conditional<Condition, T, F>::type;
 
 template <class... B> struct conjunction : true_type {};
-template <class B, class... Rest> struct conjunction<B, Rest...> : conditional_t<bool(B::value), conjunction<Rest...>, B> {};
+template <class B, class... Rest>
+struct conjunction<B, Rest...> : conditional_t<bool(B::value), conjunction<Rest...>, B> {};
 template <class... B> struct disjunction : false_type {};
-template <class B, class... Rest> struct disjunction<B, Rest...> : conditional_t<bool(B::value), B, disjunction<Rest...>> {};
+template <class B, class... Rest>
+struct disjunction<B, Rest...> : conditional_t<bool(B::value), B, disjunction<Rest...>> {};
 template <class B> struct negation : bool_constant<!bool(B::value)> {};
 template <class... B> constexpr constant bool conjunction_v = conjunction<B...>::value;
 template <class... B> constexpr constant bool disjunction_v = disjunction<B...>::value;
@@ -82,12 +84,16 @@ template <class T> using remove_addrspace_t = typename remove_addrspace<T>::type
 // Vectors are classes here, but not in the language.
 template <class T> struct __is_vector : false_type {};
 template <class T, int N, bool P> struct __is_vector<__ingot::vec<T, N, P>> : true_type {};
-template <class T> struct is_class : bool_constant<__is_class(T) && !__is_vector<remove_cv_t<remove_addrspace_t<T>>>::value> {};
+template <class T>
+struct is_class : bool_constant<__is_class(T) && !__is_vector<remove_cv_t<remove_addrspace_t<T>>>::value> {};
 template <class T> constexpr constant bool is_class_v = is_class<T>::value;
 
 template <class T> struct make_scalar { typedef T type; };
 template <class T, int N, bool P> struct make_scalar<__ingot::vec<T, N, P>> { typedef T type; };
 template <class T> using make_scalar_t = typename make_scalar<T>::type;
+
+template <class T> struct vec_elements : integral_constant<int, 1> {};
+template <class T, int N, bool P> struct vec_elements<__ingot::vec<T, N, P>> : integral_constant<int, N> {};
 
 template <class T> add_rvalue_reference_t<T> declval();
 // clang-format on
