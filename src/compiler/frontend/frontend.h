@@ -5,6 +5,7 @@
 #include "abi/library.h"
 
 #include <memory>
+#include <string_view>
 #include <vector>
 
 namespace llvm {
@@ -14,7 +15,11 @@ class Module;
 
 namespace ingot::frontend {
 
-/// Throws a compile error that holds the diagnostics.
+/// Where line tables and diagnostics place the standard library's files.
+constexpr std::string_view libraryFolder = "/<metal>";
+
+/// Throws a compile error that holds the diagnostics. In a unit with many instantiations of kernel templates, the body
+/// of each is instantiated, and its errors are found, when it is loaded.
 abi::CompiledSource compile(const abi::Source& source);
 
 struct LoadedKernel {
@@ -24,5 +29,8 @@ struct LoadedKernel {
 
 /// The kernel IR of one kernel, with its function constants bound.
 LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const abi::Specialization& specialization);
+
+/// Writes the precompiled standard library beside its text. Without it, each compilation parses the text.
+void precompileStandardLibrary();
 
 }  // namespace ingot::frontend

@@ -1,0 +1,47 @@
+// How a kernel's parameters get their values: what the AST tells the code that builds the entry function.
+#pragma once
+
+#include "compiler/ir/builtin.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ingot::frontend {
+
+struct BuiltinValue {
+    ir::Builtin builtin = {};
+    unsigned lanes = 1;
+    unsigned laneBits = 32;
+};
+
+struct KernelInput {
+    unsigned parameter = 0;
+    std::uint64_t offset = 0;  ///< Within a parameter that is a struct of inputs.
+    /// Otherwise it is the next of `KernelInfo::arguments`.
+    std::optional<BuiltinValue> builtin;
+    unsigned addressSpace = 0;  ///< That an argument points into.
+};
+
+struct EntryPoint {
+    std::string function;  ///< The kernel's symbol.
+    std::vector<KernelInput> inputs;
+    /// The symbols of program-scope variables that are built-in inputs.
+    std::vector<std::pair<std::string, BuiltinValue>> builtinVariables;
+};
+
+// Until its function constants are bound, a kernel's module has globals with these names.
+inline std::string constantSymbol(std::uint32_t index) {
+    return "ingot.constant." + std::to_string(index);
+}
+/// Holds an argument's index, if the source gives one.
+inline std::string indexSymbol(std::size_t argument) {
+    return "ingot.index." + std::to_string(argument);
+}
+/// Holds whether an argument exists, if a function constant decides that.
+inline std::string conditionSymbol(std::size_t argument) {
+    return "ingot.condition." + std::to_string(argument);
+}
+
+}  // namespace ingot::frontend

@@ -1,0 +1,124 @@
+#include "compiler/frontend/frontend.h"
+
+#include "compiler/frontend/function_constants.h"
+#include "compiler/frontend/kernel_module.h"
+#include "compiler/frontend/parse.h"
+#include "compiler/frontend/parsed_unit.h"
+#include "compiler/frontend/source_files.h"
+#include "compiler/frontend/standard_library.h"
+#include "support/error.h"
+
+#include <clang/Basic/Stack.h>
+#include <fmt/format.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+namespace ingot::frontend {
+namespace {
+
+/// The units that were last compiled or loaded from, since a program asks for several kernels and variants of each.
+class RecentUnits {
+public:
+    ParsedUnit& add(const abi::Unit& unit, std::unique_ptr<ParsedUnit> parsed) {
+        std::string key = keyOf(unit);
+        entries_.remove_if([&](const Entry& entry) { return entry.key == key; });
+        entries_.push_front({std::move(key), std::move(parsed)});
+        if (entries_.size() > capacity) {
+            entries_.pop_back();
+        }
+        return *entries_.front().parsed;
+    }
+
+    ParsedUnit& findOrParse(const abi::Unit& unit) {
+        const auto found = std::ranges::find(entries_, keyOf(unit), &Entry::key);
+        if (found == entries_.end()) {
+            return add(unit, std::make_unique<ParsedUnit>(StandardLibrary::installed(unit.options.fastFunctions),
+                                                          SourceFiles::restore(unit.preprocessed), unit.options));
+        }
+        entries_.splice(entries_.begin(), entries_, found);
+        return *found->parsed;
+    }
+
+private:
+    static constexpr std::size_t capacity = 4;
+
+    struct Entry {
+        std::string key;
+        std::unique_ptr<ParsedUnit> parsed;
+    };
+
+    static std::string keyOf(const abi::Unit& unit) {
+        const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(unit.preprocessed));
+        const abi::CompileOptions& options = unit.options;
+        const std::string_view separator("\0", 1);
+        return fmt::format("{} {} {} {} {} {} {}{}{}", hash.low64, hash.high64, options.languageVersion,
+                           options.relaxedMath, options.fastFunctions, options.macros.size(),
+                           fmt::join(options.macros, separator), separator,
+                           fmt::join(options.includeFolders, separator));
+    }
+
+    std::list<Entry> entries_;
+};
+
+std::mutex mutex;
+
+RecentUnits& recentUnits() {
+    // Never destroyed: taking ASTs apart would only delay the exit.
+    static auto* units = new RecentUnits;
+    return *units;
+}
+
+}  // namespace
+
+abi::CompiledSource compile(const abi::Source& source) {
+    const std::scoped_lock lock(mutex);
+    clang::noteBottomOfStack();
+    const auto files = SourceFiles::open(source);
+    auto parsed =
+        std::make_unique<ParsedUnit>(StandardLibrary::installed(source.options.fastFunctions), files, source.options);
+    std::string warnings = parsed->check();
+    abi::CompiledSource result{.unit = {.name = source.name,
+                                        .options = source.options,
+                                        .reflection = parsed->reflection(),
+                                        .preprocessed = files->snapshot()},
+                               .warnings = std::move(warnings),
+                               .filesRead = files->headersRead(),
+                               .filesMissed = files->pathsMissed()};
+    recentUnits().add(result.unit, std::move(parsed));
+    return result;
+}
+
+LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const abi::Specialization& specialization) {
+    const std::scoped_lock lock(mutex);
+    clang::noteBottomOfStack();
+    ParsedUnit& parsed = recentUnits().findOrParse(unit);
+    const auto& kernels = parsed.reflection().kernels;
+    const std::size_t index =
+        std::ranges::find(kernels, specialization.kernel, &abi::KernelInfo::name) - kernels.begin();
+    if (index == kernels.size()) {
+        fail(ErrorKind::NotFound, "{} has no kernel named '{}'", unit.name, specialization.kernel);
+    }
+    auto module = llvm::parseBitcodeFile({parsed.bitcode(index), specialization.kernel}, context);
+    if (!module) {
+        failInternally(llvm::toString(module.takeError()));
+    }
+    LoadedKernel loaded{.module = std::move(*module)};
+    const abi::Reflection& reflection = parsed.reflection();
+    loaded.arguments =
+        bindFunctionConstants(*loaded.module, reflection.kernels[index], reflection.constants, specialization);
+    keepOnlyReached(*loaded.module);
+    return loaded;
+}
+
+void precompileStandardLibrary() {
+    for (const bool fastFunctions : {true, false}) {
+        Parse::precompile(StandardLibrary::installed(fastFunctions));
+    }
+}
+
+}  // namespace ingot::frontend

@@ -1,0 +1,24 @@
+// Clang's code generation, for one kernel and what it reaches.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace ingot::frontend {
+
+class Parse;
+struct LibraryContents;
+
+/// Instantiates the kernel's body if it is a template's. Errors go to the parse's diagnostics.
+void instantiateKernel(Parse& parse, const LibraryContents& contents, std::size_t kernel);
+
+/// Kernel IR but for its function constants, which are unbound. Null after an error.
+std::unique_ptr<llvm::Module> emitKernel(llvm::LLVMContext& context, Parse& parse, const LibraryContents& contents,
+                                         std::size_t kernel);
+
+}  // namespace ingot::frontend

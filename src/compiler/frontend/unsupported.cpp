@@ -1,0 +1,43 @@
+#include "compiler/frontend/unsupported.h"
+
+#include <fmt/core.h>
+#include <llvm/Support/Regex.h>
+
+#include <array>
+
+namespace ingot::frontend {
+namespace {
+
+struct Feature {
+    const char* name;
+    const char* pattern;
+};
+
+constexpr auto features = std::to_array<Feature>({
+    {"textures and samplers",
+     "(texture(1d|2d|3d|cube)|depth(2d|cube))(_ms)?(_array)?|texture|texture_buffer|sampler|access|metal_texture"},
+    {"ray tracing",
+     "(metal_)?raytracing|ray|ray_data|intersector|intersection_(query|result|params|function_table)|"
+     "((instance|primitive)_)?acceleration_structure"},
+    {"Metal 4 tensors",
+     "(metal_)?(cooperative_)?tensor|tensor_(handle|inline|ops)|d?extents|mpp|MetalPerformancePrimitives/.*"},
+    {"function tables", "(metal_)?visible_function_table"},
+    {"command encoding in kernels", "(metal_)?command_buffer|(compute|render)_(command|pipeline_state)"},
+    {"rendering",
+     "(metal_)?(imageblocks?|mesh|tessellation|graphics)|threadgroup_imageblock|object_data|mesh_grid_properties|"
+     "interpolant|patch_control_point|dfdx|dfdy|fwidth|discard_fragment"},
+    {"per-thread inputs through a vertex descriptor", "stage_in"},
+});
+
+}  // namespace
+
+std::optional<std::string> unsupportedFeature(llvm::StringRef name) {
+    for (const Feature& feature : features) {
+        if (llvm::Regex(fmt::format("^({})$", feature.pattern)).match(name)) {
+            return fmt::format("'{}' needs {}, which Ingot does not support", name.str(), feature.name);
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace ingot::frontend
