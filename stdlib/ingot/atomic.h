@@ -5,18 +5,6 @@
 
 namespace __ingot {
 
-// Compare-exchange compares bits, and Clang's built-ins move only integers.
-template <class T>
-struct AtomicBits {
-    using type = T;
-};
-template <>
-struct AtomicBits<float> {
-    using type = uint;
-};
-template <class T>
-using atomicBits = typename AtomicBits<T>::type;
-
 inline void fenceFor(metal::memory_order order) {
     metal::atomic_thread_fence(metal::mem_flags::mem_device, order);
 }
@@ -50,23 +38,24 @@ typedef atomic<float> atomic_float;
         __INGOT_ORDERED(__atomic_fetch_##name((space T*)object, operand, __ATOMIC_RELAXED)); \
     }
 
+// Compare-exchange compares bits, and Clang's built-ins move only integers.
 #define __INGOT_ATOMIC_FUNCTIONS(space) \
-    template <class T, class Bits = __ingot::atomicBits<T>> \
+    template <class T, class Bits = __ingot::bitsFor<T>> \
     T atomic_load_explicit(const volatile space atomic<T>* object, memory_order order) { \
         __INGOT_ORDERED(__builtin_bit_cast(T, __atomic_load_n((const space Bits*)object, __ATOMIC_RELAXED))); \
     } \
-    template <class T, class Bits = __ingot::atomicBits<T>> \
+    template <class T, class Bits = __ingot::bitsFor<T>> \
     void atomic_store_explicit(volatile space atomic<T>* object, __ingot::given<T> desired, memory_order order) { \
         __ingot::fenceFor(order); \
         __atomic_store_n((space Bits*)object, __builtin_bit_cast(Bits, desired), __ATOMIC_RELAXED); \
         __ingot::fenceFor(order); \
     } \
-    template <class T, class Bits = __ingot::atomicBits<T>> \
+    template <class T, class Bits = __ingot::bitsFor<T>> \
     T atomic_exchange_explicit(volatile space atomic<T>* object, __ingot::given<T> desired, memory_order order) { \
         Bits bits = __builtin_bit_cast(Bits, desired); \
         __INGOT_ORDERED(__builtin_bit_cast(T, __atomic_exchange_n((space Bits*)object, bits, __ATOMIC_RELAXED))); \
     } \
-    template <class T, class Bits = __ingot::atomicBits<T>> \
+    template <class T, class Bits = __ingot::bitsFor<T>> \
     bool atomic_compare_exchange_weak_explicit(volatile space atomic<T>* object, thread __ingot::given<T>* expected, \
                                                __ingot::given<T> desired, memory_order order, memory_order) { \
         __ingot::fenceFor(order); \

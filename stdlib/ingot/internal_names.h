@@ -7,7 +7,7 @@
 
 #define __METAL_PRECISE_MATH__ 0
 #define __METAL_FAST_MATH__ 1
-#define __METAL_MAYBE_FAST_MATH__ __INGOT_FAST_FUNCTIONS__
+#define __METAL_MAYBE_FAST_MATH__ __ingot_fast_functions
 
 // clang-format off
 // Macros, so that the mode picks a variant before any code is made for the other.

@@ -6,9 +6,12 @@
 #include "math/hyperbolic.h"
 #include "math/trigonometric.h"
 
+// The front end defines it after the precompiled library. Clang then makes no code for the variant that it rules out.
+extern const bool __ingot_fast_functions;
+
 namespace metal {
 
-#define __INGOT_FAST __INGOT_FAST_FUNCTIONS__
+#define __INGOT_FAST __ingot_fast_functions
 #define __INGOT_IF_HALF __INGOT_KEEP
 #include "math/functions.h"
 

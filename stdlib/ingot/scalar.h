@@ -2,7 +2,6 @@
 #pragma once
 
 #define METAL_FUNC inline __attribute__((__always_inline__))
-#define __HAVE_BFLOAT__ 1
 #define NULL __null
 
 typedef _Float16 half;
@@ -23,6 +22,9 @@ typedef ulong size_t;
 typedef long ptrdiff_t;
 typedef long intptr_t;
 typedef ulong uintptr_t;
+
+extern "C" bool __ingot_is_defined(constant void* functionConstant);
+#define is_function_constant_defined(name) __ingot_is_defined(&name)
 
 template <class To, class From>
 constexpr To as_type(From value) {
@@ -82,6 +84,28 @@ using when = typename When<Condition, T>::type;
 // A parameter of this type converts its argument and takes no part in deduction.
 template <class T>
 using given = typename When<sizeof(T) != 0, T>::type;
+
+// The unsigned integer as large as T.
+template <size_t Size>
+struct Unsigned;
+template <>
+struct Unsigned<1> {
+    using type = uchar;
+};
+template <>
+struct Unsigned<2> {
+    using type = ushort;
+};
+template <>
+struct Unsigned<4> {
+    using type = uint;
+};
+template <>
+struct Unsigned<8> {
+    using type = ulong;
+};
+template <class T>
+using bitsFor = typename Unsigned<sizeof(T)>::type;
 
 // The type through which any scalar converts to T. Going by float is what lets half and bfloat meet.
 template <class T>

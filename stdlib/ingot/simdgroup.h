@@ -24,12 +24,7 @@ using laneInteger = when<LaneData<T>::isInteger, T>;
 
 template <class T>
 T shuffle(T value, uint source) {
-    if constexpr (sizeof(T) == 4)
-        return __builtin_bit_cast(T, __ingot_simd_shuffle(__builtin_bit_cast(uint, value), source));
-    else if constexpr (sizeof(T) == 2)
-        return __builtin_bit_cast(T, ushort(__ingot_simd_shuffle(__builtin_bit_cast(ushort, value), source)));
-    else
-        return T(__ingot_simd_shuffle(value, source));
+    return __builtin_bit_cast(T, bitsFor<T>(__ingot_simd_shuffle(__builtin_bit_cast(bitsFor<T>, value), source)));
 }
 
 #define __INGOT_SHUFFLE_AT(c, source) shuffle(value.c, source)

@@ -85,10 +85,10 @@ inline float round(float x) {
     return __builtin_elementwise_trunc(x + __INGOT_WITH_SIGN(0x1.fffffep-2f, x));
 }
 
-template <class Result>
-float fract(float x) {
-    float top = sizeof(Result) == 4 ? 0x1.fffffep-1f : 0x1.ffcp-1f;  // the last value below 1
-    float fraction = x - __builtin_elementwise_floor(x);
+template <class T>
+T fract(T x) {
+    float top = sizeof(T) == 4 ? 0x1.fffffep-1f : 0x1.ffcp-1f;  // the last value below 1
+    float fraction = x - __builtin_elementwise_floor(float(x));
     fraction = top < fraction ? top : fraction;
     return __INGOT_ABS(x) == __INGOT_INFINITY ? 0 : fraction;
 }
@@ -121,8 +121,9 @@ float fmod(float x, float y) {
     return __INGOT_WITH_SIGN(a < b ? a : rest, x);
 }
 
-template <class Bits, class T>
+template <class T>
 T nextafter(T x, T y) {
+    using Bits = bitsFor<T>;
     Bits bits = __builtin_bit_cast(Bits, x);
     Bits signOfY = __builtin_bit_cast(Bits, y) & Bits(1 << (8 * sizeof(T) - 1));
     Bits next = x == 0 ? signOfY + 1 : (x < y) == (x > 0) ? bits + 1 : bits - 1;

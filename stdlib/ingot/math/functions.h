@@ -2,17 +2,18 @@
 // with __INGOT_FAST set to the variant that floats get there. Half has one variant, computed in float.
 
 // clang-format off
-#define __INGOT_UNARY(f, forFloat, forHalf) \
-    inline float f(float x) { return forFloat(x); } \
+#define __INGOT_UNARY(f, fast, precise, forHalf) \
+    inline float f(float x) { return __INGOT_FAST ? fast(x) : precise(x); } \
     __INGOT_IF_HALF(inline half f(half x) { return forHalf(x); }) \
     __INGOT_FORMS(T, f, 1, Real)
-#define __INGOT_BINARY(f, forFloat, forHalf) \
-    inline float f(float x, float y) { return forFloat(x, y); } \
+#define __INGOT_BINARY(f, fast, precise, forHalf) \
+    inline float f(float x, float y) { return __INGOT_FAST ? fast(x, y) : precise(x, y); } \
     __INGOT_IF_HALF(inline half f(half x, half y) { return forHalf(x, y); }) \
     __INGOT_FORMS(T, f, 2, Real)
-#define __INGOT_SAME(shape, f, implementation) shape(f, implementation, implementation)
+#define __INGOT_SAME(shape, f, implementation) shape(f, implementation, implementation, implementation)
 // `fastForHalf` says whether the fast variant is within half's bound on every device.
-#define __INGOT_VARIANTS(shape, f, fastForHalf) shape(f, __ingot::math::f<__INGOT_FAST>, __ingot::math::f<fastForHalf>)
+#define __INGOT_VARIANTS(shape, f, fastForHalf) \
+    shape(f, __ingot::math::f<true>, __ingot::math::f<false>, __ingot::math::f<fastForHalf>)
 
 __INGOT_SAME(__INGOT_UNARY, fabs, __builtin_elementwise_abs)
 __INGOT_SAME(__INGOT_UNARY, ceil, __builtin_elementwise_ceil)
@@ -24,9 +25,8 @@ __INGOT_SAME(__INGOT_BINARY, copysign, __builtin_elementwise_copysign)
 __INGOT_SAME(__INGOT_BINARY, fmax, __builtin_elementwise_maxnum)
 __INGOT_SAME(__INGOT_BINARY, fmin, __builtin_elementwise_minnum)
 __INGOT_SAME(__INGOT_BINARY, fdim, __ingot::math::fdim)
-__INGOT_BINARY(nextafter, __ingot::math::nextafter<uint>, __ingot::math::nextafter<ushort>)
-__INGOT_BINARY(divide, __ingot::math::divide<__INGOT_FAST>, __ingot::math::divide<false>)
-__INGOT_UNARY(fract, __ingot::math::fract<float>, __ingot::math::fract<half>)
+__INGOT_SAME(__INGOT_BINARY, nextafter, __ingot::math::nextafter)
+__INGOT_SAME(__INGOT_UNARY, fract, __ingot::math::fract)
 
 __INGOT_VARIANTS(__INGOT_UNARY, sqrt, false)
 __INGOT_VARIANTS(__INGOT_UNARY, rsqrt, false)
@@ -41,6 +41,7 @@ __INGOT_VARIANTS(__INGOT_UNARY, cos, false)
 __INGOT_VARIANTS(__INGOT_UNARY, tan, false)
 __INGOT_VARIANTS(__INGOT_UNARY, sinh, true)
 __INGOT_VARIANTS(__INGOT_UNARY, cosh, true)
+__INGOT_VARIANTS(__INGOT_BINARY, divide, false)
 __INGOT_VARIANTS(__INGOT_BINARY, fmod, false)
 __INGOT_VARIANTS(__INGOT_BINARY, pow, false)
 __INGOT_VARIANTS(__INGOT_BINARY, powr, false)
