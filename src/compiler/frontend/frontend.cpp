@@ -7,12 +7,12 @@
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/standard_library.h"
 #include "support/error.h"
+#include "support/hash.h"
 
 #include <clang/Basic/Stack.h>
 #include <fmt/format.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <list>
@@ -53,10 +53,9 @@ private:
     };
 
     static std::string keyOf(const abi::Unit& unit) {
-        const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(unit.preprocessed));
         const abi::CompileOptions& options = unit.options;
         const std::string_view separator("\0", 1);
-        return fmt::format("{} {} {} {} {} {} {}{}{}", hash.low64, hash.high64, options.languageVersion,
+        return fmt::format("{} {} {} {} {} {}{}{}", digestOf(unit.preprocessed).hex(), options.languageVersion,
                            options.relaxedMath, options.fastFunctions, options.macros.size(),
                            fmt::join(options.macros, separator), separator,
                            fmt::join(options.includeFolders, separator));

@@ -3,10 +3,10 @@
 #include "compiler/frontend/frontend.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/hash.h"
 
 #include <clang/Basic/Version.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/xxhash.h>
 
 #include <cstring>
 
@@ -62,9 +62,9 @@ StandardLibrary::StandardLibrary(std::string folder, bool fastFunctions)
     }
     std::string summary = clang::getClangFullVersion() + INGOT_VERSION + prelude();
     for (const auto& [path, text] : headers_) {
-        summary += fmt::format("\n{} {}", path, llvm::xxh3_64bits(text->getBuffer()));
+        summary += fmt::format("\n{} {}", path, digestOf(text->getBuffer()).hex());
     }
-    fingerprint_ = llvm::xxh3_64bits(summary);
+    fingerprint_ = digestOf(summary).low;
     loadPrecompiled();
 }
 
