@@ -37,7 +37,7 @@ public:
     ParsedUnit& findOrParse(const abi::Unit& unit) {
         const auto found = std::ranges::find(entries_, keyOf(unit), &Entry::key);
         if (found == entries_.end()) {
-            return add(unit, std::make_unique<ParsedUnit>(StandardLibrary::installed(unit.options.fastFunctions),
+            return add(unit, std::make_unique<ParsedUnit>(StandardLibrary::installed(),
                                                           SourceFiles::restore(unit.preprocessed), unit.options));
         }
         entries_.splice(entries_.begin(), entries_, found);
@@ -78,8 +78,7 @@ abi::CompiledSource compile(const abi::Source& source) {
     const std::scoped_lock lock(mutex);
     clang::noteBottomOfStack();
     const auto files = SourceFiles::open(source);
-    auto parsed =
-        std::make_unique<ParsedUnit>(StandardLibrary::installed(source.options.fastFunctions), files, source.options);
+    auto parsed = std::make_unique<ParsedUnit>(StandardLibrary::installed(), files, source.options);
     std::string warnings = parsed->check();
     abi::CompiledSource result{.unit = {.name = source.name,
                                         .options = source.options,
@@ -115,9 +114,7 @@ LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const
 }
 
 void precompileStandardLibrary() {
-    for (const bool fastFunctions : {true, false}) {
-        Parse::precompile(StandardLibrary::installed(fastFunctions));
-    }
+    Parse::precompile(StandardLibrary::installed());
 }
 
 }  // namespace ingot::frontend
