@@ -52,6 +52,8 @@ struct Variant {
     /// Ignores threadgroup boundaries, and fills each SIMD-group with neighbours along this axis of the grid.
     /// Only for `independentThreads`, and not on the reference device. On CUDA the axis is always 0.
     std::optional<std::uint32_t> packedAxis;
+    /// CUDA code polls `DispatchHeader::cancelFlag` only if this is set. Other code always does.
+    bool cancellable = false;
 
     auto operator<=>(const Variant&) const = default;
 };

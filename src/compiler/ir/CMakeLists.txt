@@ -1,0 +1,1 @@
+ingot_add_library(ingot_ir ingot_abi ingot_llvm)

@@ -1,0 +1,55 @@
+// Connects a kernel to the calling convention: its arguments and built-ins become arithmetic on the dispatch header
+// and on the few values that each back end supplies in its own way.
+#pragma once
+
+#include "abi/kernel.h"
+#include "compiler/ir/intrinsics.h"
+
+#include <array>
+#include <cstddef>
+
+namespace ingot::ir {
+
+using Triplet = std::array<llvm::Value*, 3>;
+
+/// Reads an `abi::DispatchHeader`, or gives constants where the variant fixes a field.
+class Header {
+public:
+    Header(llvm::Value* address, const abi::Variant& variant) : address_(address), variant_(variant) {}
+
+    [[nodiscard]] const abi::Variant& variant() const { return variant_; }
+    [[nodiscard]] Triplet threadsPerGrid(Builder& builder) const;
+    [[nodiscard]] Triplet groupsPerGrid(Builder& builder) const;
+    [[nodiscard]] Triplet fullGroupSize(Builder& builder) const;
+    [[nodiscard]] Triplet groupSize(Builder& builder) const;
+    [[nodiscard]] Triplet origin(Builder& builder) const;
+    [[nodiscard]] Triplet groupCount(Builder& builder) const;
+    [[nodiscard]] llvm::Value* cancelFlag(Builder& builder) const;
+    [[nodiscard]] llvm::Value* argument(Builder& builder, unsigned index, llvm::Type* type) const;
+
+private:
+    llvm::LoadInst* load(Builder& builder, llvm::Type* type, std::size_t offset) const;
+    Triplet extent(Builder& builder, std::size_t offset) const;
+    Triplet shape(Builder& builder, std::size_t offset) const;
+
+    llvm::Value* address_;
+    abi::Variant variant_;
+};
+
+llvm::Value* createVolume(Builder& builder, const Triplet& extent);
+
+/// From `Intrinsic::Simdgroup` and `Intrinsic::Lane`.
+llvm::Value* createThreadIndex(Builder& builder);
+
+/// An empty function in the kernel's module, for a back end to fill with `callKernel`.
+llvm::Function& createWrapper(llvm::Function& kernel, const char* name, llvm::ArrayRef<llvm::Type*> parameters);
+
+/// Runs the kernel for one thread, inline. `place` is the thread's position in the grid if the variant is packed, and
+/// otherwise its threadgroup's. Needs a terminator after the builder's position, and leaves the builder before it.
+void callKernel(Builder& builder, llvm::Function& kernel, const Header& header, const Triplet& place,
+                llvm::Value* threadgroupMemory);
+
+/// Folds `Intrinsic::HasApproximations`.
+void setHasApproximations(llvm::Module& module, bool present);
+
+}  // namespace ingot::ir

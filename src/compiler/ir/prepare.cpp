@@ -1,0 +1,86 @@
+#include "compiler/ir/prepare.h"
+
+#include "compiler/ir/define_arithmetic.h"
+#include "compiler/ir/loop_polls.h"
+#include "compiler/ir/passes.h"
+#include "compiler/ir/pin_reconvergence.h"
+#include "support/error.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/AttributeMask.h>
+
+namespace ingot::ir {
+namespace {
+
+using namespace llvm;
+
+/// Clang's promises about parameters (aligned, not null, defined) are C++'s, and real kernels break them all.
+AttributeList withoutPromises(LLVMContext& context, AttributeList attributes, unsigned parameters) {
+    AttributeMask promises;
+    for (const auto kind : {Attribute::NoUndef, Attribute::NonNull, Attribute::Dereferenceable, Attribute::Alignment}) {
+        promises.addAttribute(kind);
+    }
+    attributes = attributes.removeFnAttributes(context).removeRetAttributes(context, promises);
+    for (unsigned index = 0; index < parameters; ++index) {
+        attributes = attributes.removeParamAttributes(context, index, promises);
+    }
+    return attributes;
+}
+
+void normalize(Function& function) {
+    LLVMContext& context = function.getContext();
+    function.setAttributes(withoutPromises(context, function.getAttributes(), function.arg_size()));
+    function.setDoesNotThrow();
+    function.addFnAttr(Attribute::AlwaysInline);
+    function.addFnAttr("no-builtins");
+    for (CallInst* call : instructionsOf<CallInst>(function)) {
+        if (call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic) continue;
+        call->setAttributes(withoutPromises(context, call->getAttributes(), call->arg_size()));
+    }
+    for (Instruction& access : instructions(function)) {
+        if (isa<LoadInst, StoreInst>(access)) access.setMetadata(scalarAccessMark, MDNode::get(context, {}));
+    }
+    defineArithmetic(function);
+}
+
+void refuseWhatCannotBeLowered(Module& module, const Function& kernel) {
+    for (Function& function : module) {
+        if (&function == &kernel) continue;
+        const std::string name = demangle(function.getName());
+        if (function.isDeclaration() && !function.isIntrinsic() && !StringRef(name).starts_with("__ingot_")) {
+            fail(ErrorKind::Compile, "'{}' is called, but never defined", name);
+        }
+        for (const CallInst* call : instructionsOf<CallInst>(function)) {
+            const Intrinsic intrinsic = intrinsicOf(*call);
+            if (!isCollective(intrinsic) && intrinsic != Intrinsic::Builtin) continue;
+            fail(ErrorKind::Unsupported,
+                 "'{}' is recursive or called through a pointer, and Ingot does not support barriers, SIMD-group "
+                 "functions or built-in variables in such a function",
+                 name);
+        }
+    }
+}
+
+}  // namespace
+
+Function& prepare(Module& module) {
+    for (Function& function : module) {
+        if (!function.isDeclaration()) normalize(function);
+    }
+    annotateIntrinsics(module);
+    pinReconvergence(module);
+    runPasses(module,
+              "function(sroa,early-cse,simplifycfg),"
+              "cgscc(devirt<4>(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))),globaldce,"
+              "function(infer-metal-spaces,adce,loop-simplify),strip-dead-prototypes");
+
+    Function& kernel = *module.getFunction(kernelName);
+    refuseWhatCannotBeLowered(module, kernel);
+    for (Function& function : module) {
+        if (&function != &kernel) function.removeFnAttr(Attribute::AlwaysInline);
+    }
+    insertYields(kernel);
+    return kernel;
+}
+
+}  // namespace ingot::ir

@@ -1,0 +1,15 @@
+// The steps between the front end and the back ends that depend on no target.
+#pragma once
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace ingot::ir {
+
+/// Returns the kernel, with every call inlined but those that recurse or go through a pointer. Such a call may not
+/// lead to a collective operation: that is reported as unsupported.
+llvm::Function& prepare(llvm::Module& module);
+
+}  // namespace ingot::ir
