@@ -1,0 +1,148 @@
+#include "compiler/cpu/lower.h"
+
+#include "compiler/cpu/entry.h"
+#include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/sink_rare_work.h"
+#include "compiler/cpu/split_at_barriers.h"
+#include "compiler/cpu/widen.h"
+#include "compiler/cpu/widen_arithmetic.h"
+#include "compiler/ir/bind_inputs.h"
+#include "compiler/ir/host_code.h"
+#include "compiler/ir/loop_polls.h"
+#include "compiler/ir/lower_bfloat.h"
+#include "compiler/ir/passes.h"
+#include "compiler/ir/simplify_accesses.h"
+#include "compiler/ir/structurize.h"
+#include "compiler/ir/threadgroup_memory.h"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace ingot::cpu {
+namespace {
+
+using namespace llvm;
+using ir::Builder;
+
+/// Past this size, a second copy of a kernel costs more to compile than its masks cost to run.
+constexpr unsigned largestCopiedKernel = 400;
+
+void callForPackedThreads(Builder& builder, Function& kernel, const ir::Header& header, ir::Triplet position) {
+    const std::uint32_t axis = *header.variant().packedAxis;
+    Value* width = builder.getInt32(abi::simdWidth);
+    Value* lane = createIntrinsic(builder, ir::Intrinsic::Lane);
+    Value* first = builder.CreateMul(position[axis], width);
+    Value* remaining = builder.CreateSub(header.threadsPerGrid(builder)[axis], first);
+    position[axis] = builder.CreateAdd(first, lane);
+
+    Instruction* partial = &*builder.GetInsertPoint();
+    if (kernel.getInstructionCount() <= largestCopiedKernel) {
+        Instruction* whole = nullptr;
+        SplitBlockAndInsertIfThenElse(builder.CreateICmpUGE(remaining, width), partial, &whole, &partial);
+        builder.SetInsertPoint(whole);
+        ir::callKernel(builder, kernel, header, position, nullptr);
+    }
+    builder.SetInsertPoint(partial);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateICmpULT(lane, remaining), partial, false));
+    ir::callKernel(builder, kernel, header, position, nullptr);
+}
+
+void callForThreadgroup(Builder& builder, Function& kernel, const ir::Header& header, const ir::Triplet& group,
+                        Value* shared) {
+    Value* threads = ir::createVolume(builder, header.groupSize(builder));
+    if (auto* known = dyn_cast<ConstantInt>(threads); !known || known->getZExtValue() % abi::simdWidth != 0) {
+        Value* exists = builder.CreateICmpULT(ir::createThreadIndex(builder), threads);
+        builder.SetInsertPoint(SplitBlockAndInsertIfThen(exists, builder.GetInsertPoint(), false));
+    }
+    ir::callKernel(builder, kernel, header, group, shared);
+}
+
+Value* createThreadgroupMemory(Function& item) {
+    Builder builder(&item.front().front());
+    return builder.CreateAddrSpaceCast(item.getArg(1), builder.getPtrTy(ir::ThreadgroupSpace));
+}
+
+/// One thread of a work item, as a function of (header, workspace, x, y, z).
+Function& createItem(Function& kernel, const abi::Variant& variant) {
+    Builder builder(kernel.getContext());
+    Type* word = builder.getInt32Ty();
+    Function& item = ir::createWrapper(kernel, "item", {builder.getPtrTy(), builder.getPtrTy(), word, word, word});
+    for (Argument& parameter : item.args()) parameter.addAttr(Attribute::NoUndef);
+    const ir::Header header(item.getArg(0), variant);
+    const ir::Triplet place{item.getArg(2), item.getArg(3), item.getArg(4)};
+    builder.SetInsertPoint(&item.front().front());
+    if (variant.packedAxis) {
+        callForPackedThreads(builder, kernel, header, place);
+    } else {
+        callForThreadgroup(builder, kernel, header, place, createThreadgroupMemory(item));
+    }
+    kernel.eraseFromParent();
+    return item;
+}
+
+std::uint32_t mostSimdgroups(const abi::Variant& variant) {
+    if (variant.packedAxis) return 1;
+    const abi::Extent shape = variant.shape.value_or(abi::Extent{abi::maxThreadsPerThreadgroup, 1, 1});
+    return divideCeil(shape[0] * shape[1] * shape[2], abi::simdWidth);
+}
+
+}  // namespace
+
+std::uint64_t lower(Function& kernel, const abi::Variant& variant, TargetMachine& machine) {
+    Module& module = *kernel.getParent();
+    const std::size_t argumentCount = kernel.arg_size();
+    ir::setHasApproximations(module, false);
+    Function& item = createItem(kernel, variant);
+    const ir::Header header(item.getArg(0), variant);
+    const bool alone = mostSimdgroups(variant) == 1;
+    if (alone) {
+        ir::lowerCalls(item, ir::Intrinsic::Simdgroup, [](Builder& builder, CallInst&) { return builder.getInt32(0); });
+        ir::eraseCalls(item, ir::Intrinsic::Yield);
+    }
+
+    // Scalar: optimise while one thread's view is simplest, then leave only what widening handles.
+    ir::optimizeThread(module);
+    ir::simplifyAccesses(item);
+    const bool interleaves = !alone && ir::reaches(&item.front(), [](ir::Intrinsic intrinsic) {
+        return intrinsic == ir::Intrinsic::Barrier || intrinsic == ir::Intrinsic::Yield;
+    });
+    Workspace workspace(item.getArg(1), interleaves ? mostSimdgroups(variant) : 1);
+    placePrivateMemory(item, workspace);
+    ir::placeThreadgroupVariables(item, createThreadgroupMemory(item));
+    ir::runPasses(module, "function(scalarizer<load-store>,early-cse,instcombine<no-verify-fixpoint>)");
+    ir::simplifyAccesses(item);
+    ir::lowerBfloat(module);
+    expandRemainders(item);
+    ir::runPasses(module, "function(early-cse,adce)");
+    ir::insertCancelPoints(item);
+
+    // Vector. Regions that only SIMD-groups disagree on are structured too, so that agreement can be read off them.
+    ir::structurize(item, interleaves ? ir::Scope::Threadgroup : ir::Scope::Simdgroup);
+    const Agreement agreement = interleaves ? findAgreement(item) : Agreement{};
+    widen(item, machine);
+    ir::verify(module, "widening");
+    if (alone) {
+        ir::eraseCalls(item, ir::Intrinsic::Barrier);
+    } else {
+        ir::runPasses(module, "function(adce)");
+        splitAtBarriers(item, agreement, workspace, [&](Builder& builder) {
+            Value* threads = ir::createVolume(builder, header.groupSize(builder));
+            return builder.CreateUDiv(builder.CreateAdd(threads, builder.getInt32(abi::simdWidth - 1)),
+                                      builder.getInt32(abi::simdWidth));
+        });
+    }
+    ir::lowerCancelPoints(
+        item, [&](Builder& builder) { return header.cancelFlag(builder); },
+        [](Builder& builder) { builder.CreateRetVoid(); });
+
+    Function& entry = createEntry(item, variant, argumentCount);
+    ir::adaptToHost(module);
+    ir::runPasses(module,
+                  "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
+                  "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,early-cse<memssa>,"
+                  "instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,adce,div-rem-pairs),globaldce",
+                  &machine);
+    sinkRareWork(entry);
+    return workspace.bytes();
+}
+
+}  // namespace ingot::cpu

@@ -1,0 +1,16 @@
+// Turns the code of one thread into the code of one SIMD-group, with a 32-lane vector for each divergent value.
+//
+// The control-flow graph, which `structurize` has prepared, keeps its shape: a divergent branch is taken if any lane
+// takes it, and a mask says which did. Uniform instructions stay as they are. Barriers stay for `splitAtBarriers`.
+#pragma once
+
+namespace llvm {
+class Function;
+class TargetMachine;
+}  // namespace llvm
+
+namespace ingot::cpu {
+
+void widen(llvm::Function& function, llvm::TargetMachine& machine);
+
+}  // namespace ingot::cpu

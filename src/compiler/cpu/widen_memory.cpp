@@ -1,0 +1,245 @@
+#include "compiler/cpu/widen_memory.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+namespace ingot::cpu {
+namespace {
+
+using namespace llvm;
+using ir::Builder;
+using Values = Lanes::Values;
+
+constexpr Align unaligned = Align::Constant<1>();
+
+/// Floats keep their type, which spares a change of register domain. The rest move as integers.
+Type* carrierOf(const Instruction& access) {
+    Type* type = getLoadStoreType(&access);
+    return type->isFloatTy() ? type : IntegerType::get(type->getContext(), elementBytes(type) * 8);
+}
+
+Value* slice(Builder& builder, Value* vector, unsigned first, unsigned count) {
+    return count == cast<FixedVectorType>(vector->getType())->getNumElements()
+               ? vector
+               : builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0));
+}
+
+Value* concatenate(Builder& builder, ArrayRef<Value*> parts) {
+    return parts.size() == 1 ? parts.front() : concatenateVectors(builder, parts);
+}
+
+/// Reads what `load` does, from `offset` bytes past each lane's `address`.
+Value* gather(Lanes& lanes, const Instruction& load, Value* address, std::int64_t offset) {
+    Builder& builder = lanes.builder;
+    auto laneByLane = [&] {
+        return Values{lanes.forEachLane({address}, [&](ArrayRef<Value*> own) {
+            return builder.CreateAlignedLoad(load.getType(), builder.CreatePtrAdd(own[0], builder.getInt64(offset)),
+                                             unaligned);
+        })};
+    };
+    const std::int64_t size = elementBytes(load.getType());
+    Type* words = wideType(builder.getInt32Ty());
+    if (size == 0 || !lanes.target.isLegalMaskedGather(words, unaligned)) return laneByLane()[0];
+    Value* addresses = lanes.wide(address);
+    if (offset != 0) addresses = builder.CreatePtrAdd(addresses, builder.getInt64(offset));
+    Type* carrier = wideType(carrierOf(load));
+    if (size >= 4) {
+        return builder.CreateBitOrPointerCast(builder.CreateMaskedGather(carrier, addresses, unaligned, lanes.mask),
+                                              wideType(load.getType()));
+    }
+    // No gather is this narrow. The aligned word around an element is on the same page, so reading it cannot fault.
+    Value* offsets = builder.CreateAnd(builder.CreatePtrToInt(addresses, wideType(builder.getInt64Ty())), 3);
+    auto fromWords = [&] {
+        Value* around = builder.CreateMaskedGather(words, builder.CreatePtrAdd(addresses, builder.CreateNeg(offsets)),
+                                                   unaligned, lanes.mask);
+        Value* shifted = builder.CreateLShr(around, builder.CreateShl(builder.CreateTrunc(offsets, words), 3));
+        return Values{builder.CreateBitCast(builder.CreateTrunc(shifted, carrier), wideType(load.getType()))};
+    };
+    Value* inOneWord = size == 1 ? builder.getTrue()
+                                 : lanes.all(builder.CreateICmpNE(offsets, ConstantInt::get(offsets->getType(), 3)));
+    return lanes.usually(inOneWord, fromWords, laneByLane)[0];
+}
+
+void scatter(Lanes& lanes, Instruction& store) {
+    if (elementBytes(getLoadStoreType(&store)) == 0 ||
+        !lanes.target.isLegalMaskedScatter(wideType(carrierOf(store)), unaligned)) {
+        lanes.serialize(store);
+        return;
+    }
+    Value* values = lanes.builder.CreateBitOrPointerCast(lanes.wide(store.getOperand(0)), wideType(carrierOf(store)));
+    lanes.builder.CreateMaskedScatter(values, lanes.wide(store.getOperand(1)), unaligned, lanes.mask);
+}
+
+/// Every lane writes one place, and the last one's value stays.
+void storeLastLane(Lanes& lanes, StoreInst& store) {
+    Builder& builder = lanes.builder;
+    Value* above = builder.CreateBinaryIntrinsic(Intrinsic::ctlz, lanes.bits(lanes.mask), builder.getTrue());
+    Value* last =
+        builder.CreateExtractElement(lanes.wide(store.getValueOperand()), builder.CreateXor(above, abi::simdWidth - 1));
+    builder.CreateAlignedStore(last, store.getPointerOperand(), unaligned);
+}
+
+Value* broadcastEachRun(Lanes& lanes, LoadInst& load) {
+    Builder& builder = lanes.builder;
+    const std::uint32_t run = lanes.shapes.of(load.getPointerOperand()).run;
+    Values parts;
+    for (std::uint32_t first = 0; first < abi::simdWidth; first += run) {
+        Value* address = lanes.starts.at(builder, load.getPointerOperand(), first);
+        if (run != abi::simdWidth && !isAllLanes(lanes.mask)) {
+            // A run with no active lane may point anywhere.
+            address = builder.CreateSelect(lanes.any(slice(builder, lanes.mask, first, run)), address,
+                                           builder.CreateAddrSpaceCast(lanes.buffer(0), address->getType()));
+        }
+        parts.push_back(builder.CreateVectorSplat(run, builder.CreateAlignedLoad(load.getType(), address, unaligned)));
+    }
+    return concatenate(builder, parts);
+}
+
+/// One group of accesses as a vector access for each run of lanes. A negative stride is a group of one, reversed.
+class ContiguousAccess {
+public:
+    ContiguousAccess(Lanes& lanes, const AccessGroup& group)
+        : lanes_(lanes),
+          builder_(lanes.builder),
+          group_(group),
+          address_(getLoadStorePointerOperand(group.leader)),
+          shape_(lanes.shapes.of(address_)),
+          slots_(group.slots.size()),
+          type_(FixedVectorType::get(carrierOf(*group.leader), shape_.run * slots_)),
+          mask_(lanes.mask) {}
+
+    /// The loaded vectors, in the order of the slots that are in use.
+    Values emit() {
+        const bool loading = isa<LoadInst>(group_.leader);
+        Value* usable = lanes_.starts.holds(address_);
+        const bool canMask = loading ? lanes_.target.isLegalMaskedLoad(type_, unaligned, 0)
+                                     : lanes_.target.isLegalMaskedStore(type_, unaligned, 0);
+        if (!canMask) {
+            // Emulating the mask is slower than going lane by lane, but the mask is usually full.
+            usable = is_contained(group_.slots, nullptr)
+                         ? builder_.getFalse()
+                         : builder_.CreateAnd(usable, builder_.CreateIsNull(builder_.CreateNot(lanes_.bits(mask_))));
+            mask_ = Constant::getAllOnesValue(mask_->getType());
+        }
+        return lanes_.usually(usable, [&] { return loading ? load() : store(); }, [&] { return oneByOne(); });
+    }
+
+private:
+    Values oneByOne() {
+        Values loaded;
+        for (auto [slot, member] : enumerate(group_.slots)) {
+            if (!member) continue;
+            if (isa<StoreInst>(member)) {
+                scatter(lanes_, *member);
+                continue;
+            }
+            // The member's own address may not be computed until after the leader.
+            loaded.push_back(gather(lanes_, *member, address_, offsetOf(static_cast<std::int64_t>(slot))));
+        }
+        return loaded;
+    }
+
+    [[nodiscard]] std::int64_t offsetOf(std::int64_t slot) const {
+        return (slot - (find(group_.slots, group_.leader) - group_.slots.begin())) *
+               elementBytes(type_->getElementType());
+    }
+
+    Value* lowestAddress(std::uint32_t first) {
+        Value* lowest = lanes_.starts.at(builder_, address_, shape_.stride < 0 ? first + shape_.run - 1 : first);
+        return builder_.CreatePtrAdd(lowest, builder_.getInt64(offsetOf(0)));
+    }
+
+    Value* inAddressOrder(Value* run) { return shape_.stride < 0 ? builder_.CreateVectorReverse(run) : run; }
+
+    Value* elementMask(std::uint32_t first) {
+        Value* own = slice(builder_, mask_, first, shape_.run);
+        if (slots_ == 1) return isAllLanes(own) ? own : inAddressOrder(own);
+        SmallVector<int> sources = createReplicatedMask(slots_, shape_.run);
+        for (auto [element, source] : enumerate(sources)) {
+            if (!group_.slots[element % slots_]) source = static_cast<int>(shape_.run);
+        }
+        return builder_.CreateShuffleVector(own, Constant::getNullValue(own->getType()), sources);
+    }
+
+    Values load() {
+        Values runs;
+        for (std::uint32_t first = 0; first < abi::simdWidth; first += shape_.run) {
+            Value* mask = elementMask(first);
+            Value* address = lowestAddress(first);
+            runs.push_back(inAddressOrder(
+                isAllLanes(mask)
+                    ? cast<Value>(builder_.CreateAlignedLoad(type_, address, unaligned))
+                    : builder_.CreateMaskedLoad(type_, address, unaligned, mask, Constant::getNullValue(type_))));
+        }
+        Value* all = concatenate(builder_, runs);
+        Values loaded;
+        for (auto [slot, member] : enumerate(group_.slots)) {
+            if (!member) continue;
+            Value* own =
+                slots_ == 1 ? all : builder_.CreateShuffleVector(all, createStrideMask(slot, slots_, abi::simdWidth));
+            loaded.push_back(builder_.CreateBitOrPointerCast(own, wideType(member->getType())));
+        }
+        return loaded;
+    }
+
+    Values store() {
+        Type* carrier = wideType(type_->getElementType());
+        const auto columns = to_vector(map_range(group_.slots, [&](Instruction* member) -> Value* {
+            return member ? builder_.CreateBitOrPointerCast(lanes_.wide(member->getOperand(0)), carrier)
+                          : PoisonValue::get(carrier);
+        }));
+        Value* all = concatenate(builder_, columns);
+        if (slots_ > 1) all = builder_.CreateShuffleVector(all, createInterleaveMask(abi::simdWidth, slots_));
+        for (std::uint32_t first = 0; first < abi::simdWidth; first += shape_.run) {
+            Value* values = inAddressOrder(slice(builder_, all, first * slots_, shape_.run * slots_));
+            if (Value* mask = elementMask(first); isAllLanes(mask)) {
+                builder_.CreateAlignedStore(values, lowestAddress(first), unaligned);
+            } else {
+                builder_.CreateMaskedStore(values, lowestAddress(first), unaligned, mask);
+            }
+        }
+        return {};
+    }
+
+    Lanes& lanes_;
+    Builder& builder_;
+    const AccessGroup& group_;
+    Value* address_;
+    Shape shape_;
+    unsigned slots_;
+    FixedVectorType* type_;
+    Value* mask_;
+};
+
+}  // namespace
+
+Value* MemoryWidener::widen(Instruction& access) {
+    Value* address = getLoadStorePointerOperand(&access);
+    const Shape shape = lanes_.shapes.of(address);
+    const AccessGroup reversed{{&access}, &access};
+    const AccessGroup* group = groups_.of(access);
+    if (shape.stride < 0 && shape.stride == -elementBytes(getLoadStoreType(&access))) group = &reversed;
+
+    if (group) {
+        if (group->leader == &access) {
+            const Values loaded = ContiguousAccess(lanes_, *group).emit();
+            for (auto [member, value] : zip(make_filter_range(group->slots, identity()), loaded))
+                loadedEarly_[member] = value;
+        }
+        return loadedEarly_.lookup(&access);
+    }
+    if (auto* load = dyn_cast<LoadInst>(&access)) {
+        const bool steady = shape.hasPattern() && shape.stride == 0;
+        return lanes_.usually(
+            steady ? lanes_.starts.holds(address) : lanes_.builder.getFalse(),
+            [&] { return Values{broadcastEachRun(lanes_, *load)}; },
+            [&] { return Values{gather(lanes_, access, address, 0)}; })[0];
+    }
+    if (lanes_.divergence.isUniform(address)) {
+        storeLastLane(lanes_, cast<StoreInst>(access));
+    } else {
+        scatter(lanes_, access);
+    }
+    return nullptr;
+}
+
+}  // namespace ingot::cpu
