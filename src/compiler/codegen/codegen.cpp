@@ -1,0 +1,53 @@
+#include "compiler/codegen/codegen.h"
+
+#include "compiler/cpu/lower.h"
+#include "compiler/frontend/frontend.h"
+#include "compiler/ir/machine.h"
+#include "compiler/ir/prepare.h"
+#include "compiler/ir/traits.h"
+#include "compiler/ptx/lower.h"
+#include "compiler/scalar/lower.h"
+#include "support/error.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+namespace ingot::codegen {
+
+abi::KernelTraits describe(const abi::Unit& unit, const abi::Specialization& specialization) {
+    llvm::LLVMContext context;
+    frontend::LoadedKernel loaded = frontend::loadKernel(context, unit, specialization);
+    llvm::StripDebugInfo(*loaded.module);
+    return ir::findTraits(ir::prepare(*loaded.module), std::move(loaded.arguments));
+}
+
+abi::Code generate(const abi::Unit& unit, const abi::Specialization& specialization, const abi::Target& target,
+                   const abi::Variant& variant, abi::CodeForm form) {
+    using Kind = abi::Target::Kind;
+    llvm::LLVMContext context;
+    frontend::LoadedKernel loaded = frontend::loadKernel(context, unit, specialization);
+    llvm::Module& module = *loaded.module;
+    if (target.kind != Kind::Reference) llvm::StripDebugInfo(module);
+    llvm::Function& kernel = ir::prepare(module);
+    if (variant.packedAxis && !ir::findTraits(kernel, std::move(loaded.arguments)).independentThreads) {
+        fail(ErrorKind::Usage, "the threads of '{}' cooperate, so they cannot be packed", specialization.kernel);
+    }
+
+    const std::unique_ptr<llvm::TargetMachine> machine = ir::retarget(module, target);
+    abi::Code code;
+    switch (target.kind) {
+        case Kind::Reference:
+            scalar::lower(kernel);
+            break;
+        case Kind::Cpu:
+            code.workspaceBytes = cpu::lower(kernel, variant, *machine);
+            break;
+        case Kind::Cuda:
+            code.coarsening = ptx::lower(kernel, variant, *machine);
+            break;
+    }
+    code.bytes = ir::emit(module, *machine, form);
+    return code;
+}
+
+}  // namespace ingot::codegen
