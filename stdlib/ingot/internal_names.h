@@ -2,8 +2,9 @@
 #pragma once
 
 #include "math.h"
-#include "simdgroup.h"
+#include "simdgroup_matrix.h"
 #include "traits.h"
+#include "wide_vector.h"
 
 #define __METAL_PRECISE_MATH__ 0
 #define __METAL_FAST_MATH__ 1
@@ -82,6 +83,19 @@
 // MLX calls this one on a float.
 #define __metal_simd_xor(x) ::metal::as_type<decltype(x)>(::metal::simd_xor(::metal::as_type<uint>(x)))
 // clang-format on
+
+// The storage of a matrix as metal-flash-attention declares it, of which a lane uses the first two elements.
+template <class A, class B, class C, class D>
+metal::vec<D, 64> __metal_simdgroup_matrix_8x8_multiply_accumulate(const thread metal::vec<A, 64>& a,
+                                                                   const thread metal::vec<B, 64>& b,
+                                                                   const thread metal::vec<C, 64>& c,
+                                                                   const thread metal::vec<D, 64>&) {
+    float2 sum = __ingot::tile::multiplyAccumulate(float2(a[0], a[1]), float2(b[0], b[1]), float2(c[0], c[1]));
+    metal::vec<D, 64> d;
+    d[0] = D(sum.x);
+    d[1] = D(sum.y);
+    return d;
+}
 
 namespace metal {
 

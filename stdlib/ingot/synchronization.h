@@ -65,3 +65,8 @@ inline void atomic_thread_fence(mem_flags, memory_order order, thread_scope = th
 }
 
 }  // namespace metal
+
+// Kernels call these unqualified with no using-directive, since in Metal their argument's type leads to them.
+namespace __ingot::flags {
+using metal::simdgroup_barrier, metal::threadgroup_barrier;
+}

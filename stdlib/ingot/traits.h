@@ -50,8 +50,7 @@ template <class B> constexpr constant bool negation_v = negation<B>::value;
     template <class T> struct name { typedef __##name(T) type; }; \
     template <class T> using name##_t = typename name<T>::type;
 
-__INGOT_PROPERTY(is_void) __INGOT_PROPERTY(is_integral) __INGOT_PROPERTY(is_floating_point)
-__INGOT_PROPERTY(is_arithmetic) __INGOT_PROPERTY(is_signed) __INGOT_PROPERTY(is_unsigned)
+__INGOT_PROPERTY(is_void)
 __INGOT_PROPERTY(is_scalar) __INGOT_PROPERTY(is_enum) __INGOT_PROPERTY(is_union) __INGOT_PROPERTY(is_array)
 __INGOT_PROPERTY(is_pointer) __INGOT_PROPERTY(is_reference) __INGOT_PROPERTY(is_lvalue_reference)
 __INGOT_PROPERTY(is_rvalue_reference) __INGOT_PROPERTY(is_function) __INGOT_PROPERTY(is_const)
@@ -91,6 +90,13 @@ template <class T> constexpr constant bool is_class_v = is_class<T>::value;
 template <class T> struct make_scalar { typedef T type; };
 template <class T, int N, bool P> struct make_scalar<__ingot::vec<T, N, P>> { typedef T type; };
 template <class T> using make_scalar_t = typename make_scalar<T>::type;
+
+// These hold for a vector if they do for its elements. PyTorch's kernels add is_scalar where they mean scalars.
+#define __INGOT_ELEMENT_PROPERTY(name) \
+    template <class T> struct name : bool_constant<__##name(make_scalar_t<remove_cv_t<remove_addrspace_t<T>>>)> {}; \
+    template <class T> constexpr constant bool name##_v = name<T>::value;
+__INGOT_ELEMENT_PROPERTY(is_integral) __INGOT_ELEMENT_PROPERTY(is_floating_point)
+__INGOT_ELEMENT_PROPERTY(is_arithmetic) __INGOT_ELEMENT_PROPERTY(is_signed) __INGOT_ELEMENT_PROPERTY(is_unsigned)
 
 template <class T> struct vec_elements : integral_constant<int, 1> {};
 template <class T, int N, bool P> struct vec_elements<__ingot::vec<T, N, P>> : integral_constant<int, N> {};

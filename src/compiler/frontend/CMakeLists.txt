@@ -4,7 +4,7 @@ set_source_files_properties(standard_library.cpp PROPERTIES COMPILE_DEFINITIONS 
 add_executable(ingot-precompile precompile/main.cpp)
 target_link_libraries(ingot-precompile PRIVATE ingot_frontend)
 
-set(precompiled ${PROJECT_BINARY_DIR}/share/ingot/fast.pch ${PROJECT_BINARY_DIR}/share/ingot/precise.pch)
+set(precompiled ${PROJECT_BINARY_DIR}/share/ingot/stdlib.pch)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stdlib/*)
 add_custom_command(
     OUTPUT ${precompiled}

@@ -94,7 +94,13 @@ void configureClang(clang::CompilerInstance& clang, const abi::CompileOptions& o
 }
 
 std::string optionsPrelude(const abi::CompileOptions& options) {
-    std::string text = fmt::format("\n# 1 \"<built-in>\" 3\n#define __METAL_VERSION__ {}\n", options.languageVersion);
+    std::string text = fmt::format(R"(
+# 1 "<built-in>" 3
+#define __METAL__ 1
+#define __METAL_VERSION__ {}
+const bool __ingot_fast_functions = {};
+)",
+                                   options.languageVersion, options.fastFunctions);
     if (options.relaxedMath && options.fastFunctions) {
         text += "#define __FAST_MATH__ 1\n";
     }

@@ -7,12 +7,12 @@
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/standard_library.h"
 #include "support/error.h"
+#include "support/hash.h"
 
 #include <clang/Basic/Stack.h>
 #include <fmt/format.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <list>
@@ -37,7 +37,7 @@ public:
     ParsedUnit& findOrParse(const abi::Unit& unit) {
         const auto found = std::ranges::find(entries_, keyOf(unit), &Entry::key);
         if (found == entries_.end()) {
-            return add(unit, std::make_unique<ParsedUnit>(StandardLibrary::installed(unit.options.fastFunctions),
+            return add(unit, std::make_unique<ParsedUnit>(StandardLibrary::installed(),
                                                           SourceFiles::restore(unit.preprocessed), unit.options));
         }
         entries_.splice(entries_.begin(), entries_, found);
@@ -53,10 +53,9 @@ private:
     };
 
     static std::string keyOf(const abi::Unit& unit) {
-        const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(unit.preprocessed));
         const abi::CompileOptions& options = unit.options;
         const std::string_view separator("\0", 1);
-        return fmt::format("{} {} {} {} {} {} {}{}{}", hash.low64, hash.high64, options.languageVersion,
+        return fmt::format("{} {} {} {} {} {}{}{}", digestOf(unit.preprocessed).hex(), options.languageVersion,
                            options.relaxedMath, options.fastFunctions, options.macros.size(),
                            fmt::join(options.macros, separator), separator,
                            fmt::join(options.includeFolders, separator));
@@ -79,8 +78,7 @@ abi::CompiledSource compile(const abi::Source& source) {
     const std::scoped_lock lock(mutex);
     clang::noteBottomOfStack();
     const auto files = SourceFiles::open(source);
-    auto parsed =
-        std::make_unique<ParsedUnit>(StandardLibrary::installed(source.options.fastFunctions), files, source.options);
+    auto parsed = std::make_unique<ParsedUnit>(StandardLibrary::installed(), files, source.options);
     std::string warnings = parsed->check();
     abi::CompiledSource result{.unit = {.name = source.name,
                                         .options = source.options,
@@ -116,9 +114,7 @@ LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const
 }
 
 void precompileStandardLibrary() {
-    for (const bool fastFunctions : {true, false}) {
-        Parse::precompile(StandardLibrary::installed(fastFunctions));
-    }
+    Parse::precompile(StandardLibrary::installed());
 }
 
 }  // namespace ingot::frontend

@@ -11,7 +11,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/RecordLayout.h>
-#include <clang/Lex/Lexer.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Sema.h>
 #include <fmt/core.h>
 #include <llvm/ADT/StringMap.h>

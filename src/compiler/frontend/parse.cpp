@@ -58,7 +58,7 @@ protected:
         restrictThreadDeduction(clang.getSema(), parse_.threadMarks_);
         addMetalPragmas(preprocessor);
         // The parser installs Clang's pragma handlers, so it must exist before the first token is read.
-        clang::Parser parser(preprocessor, clang.getSema(), /*SkipFunctionBodies=*/false);
+        parser_.emplace(preprocessor, clang.getSema(), /*SkipFunctionBodies=*/false);
         preprocessor.EnterMainSourceFile();
         if (clang::ExternalASTSource* precompiled = clang.getASTContext().getExternalSource()) {
             precompiled->StartTranslationUnit(&clang.getASTConsumer());
@@ -70,8 +70,12 @@ protected:
         }
         rewritten_ = rewriteTokens(preprocessor, parse_.tokens_, repairs_, parse_.threadMarks_);
         preprocessor.EnterTokenStream(rewritten_, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
-        parseAll(parser, clang);
+        parseAll(*parser_, clang);
+        // Later instantiations may declare Clang's built-in functions, which go in this scope.
+        clang.getSema().TUScope = parser_->getCurScope();
     }
+
+    void EndSourceFileAction() override { parser_.reset(); }
 
 private:
     static void parseAll(clang::Parser& parser, clang::CompilerInstance& clang) {
@@ -95,6 +99,7 @@ private:
     std::uint32_t languageVersion_;
     std::shared_ptr<clang::PCHBuffer> output_;
     std::vector<clang::Token> rewritten_;
+    std::optional<clang::Parser> parser_;
 };
 
 Parse::Parse(const StandardLibrary& library, llvm::IntrusiveRefCntPtr<SourceFiles> files,
@@ -123,8 +128,9 @@ Parse::Parse(Purpose purpose, const StandardLibrary& library, llvm::IntrusiveRef
     }
 
     clang::Preprocessor& preprocessor = clang_->getPreprocessor();
-    preprocessor.setPredefines((precompiled != nullptr ? "" : preprocessor.getPredefines() + library.prelude()) +
-                               (purpose == Purpose::Compile ? optionsPrelude(options) : ""));
+    preprocessor.setPredefines(
+        (precompiled != nullptr ? "" : preprocessor.getPredefines() + "#include <metal_stdlib>\n") +
+        (purpose == Purpose::Compile ? optionsPrelude(options) : ""));
     if (precompiled != nullptr) {
         clang::ASTReader& reader = *clang_->getASTReader();
         for (const std::uint32_t mark : precompiled->threadMarks) {

@@ -3,10 +3,10 @@
 #include "compiler/frontend/frontend.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/hash.h"
 
 #include <clang/Basic/Version.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/xxhash.h>
 
 #include <cstring>
 
@@ -20,35 +20,14 @@ struct FileHeader {
     std::uint64_t astBytes = 0;
 };
 
-std::string sharedFolder() {
-    return installRoot() / "share/ingot";
-}
-
 }  // namespace
 
-const StandardLibrary& StandardLibrary::installed(bool fastFunctions) {
-    if (fastFunctions) {
-        static const StandardLibrary fast(sharedFolder(), true);
-        return fast;
-    }
-    static const StandardLibrary precise(sharedFolder(), false);
-    return precise;
+const StandardLibrary& StandardLibrary::installed() {
+    static const StandardLibrary library(installRoot() / "share/ingot");
+    return library;
 }
 
-std::string StandardLibrary::prelude() const {
-    return fmt::format(R"(
-# 1 "<built-in>" 3
-#define __METAL__ 1
-#define __INGOT_FAST_FUNCTIONS__ {}
-extern "C" bool __ingot_is_defined(constant void*);
-#define is_function_constant_defined(name) __ingot_is_defined(&name)
-#include <metal_stdlib>
-)",
-                       fastFunctions_ ? 1 : 0);
-}
-
-StandardLibrary::StandardLibrary(std::string folder, bool fastFunctions)
-    : folder_(std::move(folder)), fastFunctions_(fastFunctions) {
+StandardLibrary::StandardLibrary(std::string folder) : folder_(std::move(folder)) {
     const std::string root = folder_ + "/stdlib";
     std::error_code error;
     for (llvm::sys::fs::recursive_directory_iterator entry(root, error), end; !error && entry != end;
@@ -60,11 +39,11 @@ StandardLibrary::StandardLibrary(std::string folder, bool fastFunctions)
     if (headers_.empty()) {
         fail(ErrorKind::NotFound, "the Metal standard library is not in {}; install Ingot again", root);
     }
-    std::string summary = clang::getClangFullVersion() + INGOT_VERSION + prelude();
+    std::string summary = clang::getClangFullVersion() + INGOT_VERSION;
     for (const auto& [path, text] : headers_) {
-        summary += fmt::format("\n{} {}", path, llvm::xxh3_64bits(text->getBuffer()));
+        summary += fmt::format("\n{} {}", path, digestOf(text->getBuffer()).hex());
     }
-    fingerprint_ = llvm::xxh3_64bits(summary);
+    fingerprint_ = digestOf(summary).low;
     loadPrecompiled();
 }
 

@@ -24,13 +24,10 @@ struct Precompiled {
 
 class StandardLibrary {
 public:
-    static const StandardLibrary& installed(bool fastFunctions);
+    static const StandardLibrary& installed();
 
-    /// `folder` holds `stdlib`, and perhaps `fast.pch` and `precise.pch`.
-    StandardLibrary(std::string folder, bool fastFunctions);
-
-    /// The lines that bring in the library. Its precompiled form stands for them.
-    [[nodiscard]] std::string prelude() const;
+    /// `folder` holds `stdlib`, and perhaps `stdlib.pch`.
+    explicit StandardLibrary(std::string folder);
 
     /// Null if it is missing or was made from other files.
     [[nodiscard]] const Precompiled* precompiled() const { return precompiled_ ? &*precompiled_ : nullptr; }
@@ -41,13 +38,10 @@ public:
     static std::string precompiledPath();
 
 private:
-    [[nodiscard]] std::string precompiledFile() const {
-        return folder_ + (fastFunctions_ ? "/fast.pch" : "/precise.pch");
-    }
+    [[nodiscard]] std::string precompiledFile() const { return folder_ + "/stdlib.pch"; }
     void loadPrecompiled();
 
     std::string folder_;
-    bool fastFunctions_;
     std::map<std::string, std::unique_ptr<llvm::MemoryBuffer>> headers_;
     std::uint64_t fingerprint_ = 0;
     std::unique_ptr<llvm::MemoryBuffer> mapped_;
