@@ -9,10 +9,11 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
-#include <sys/mman.h>
 
 #include <array>
 
@@ -54,28 +55,27 @@ std::pair<std::string, std::string> ptxLevel(StringRef processor) {
     fail(ErrorKind::Unsupported, "the GPU is {}, and Ingot needs sm_75 (Turing) or later", processor.str());
 }
 
-/// lld reads and writes only files, and one in memory needs no writable folder.
-class MemoryFile {
-public:
-    [[nodiscard]] raw_fd_ostream& stream() { return stream_; }
-    [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+void check(std::error_code problem) {
+    if (problem) fail(ErrorKind::Usage, "cannot use a temporary file to link the kernel: {}", problem.message());
+}
 
-private:
-    int descriptor_ = memfd_create("ingot-object", MFD_CLOEXEC);
-    raw_fd_ostream stream_{descriptor_, /*shouldClose=*/true, /*unbuffered=*/true};
-};
-
+/// lld reads and writes only files.
 std::string linkSharedObject(StringRef object) {
-    MemoryFile input;
-    input.stream() << object;
-    const std::string path = input.path();
-    std::string linked;
+    SmallString<128> path;
+    int descriptor = -1;
+    check(sys::fs::createTemporaryFile("ingot", "o", descriptor, path));
+    const FileRemover remover(path);
+    raw_fd_ostream(descriptor, /*shouldClose=*/true) << object;
+
     std::string problems;
-    raw_string_ostream output(linked);
-    raw_string_ostream errors(problems);
-    const std::array arguments{"ld.lld", "-shared", "--threads=1", "-Bsymbolic", "-o", "-", path.c_str()};
-    if (lld::lldMain(arguments, output, errors, {{lld::Gnu, &lld::elf::link}}).retCode != 0) failInternally(problems);
-    return linked;
+    raw_string_ostream messages(problems);
+    const std::array arguments{"ld.lld", "-shared", "--threads=1", "-Bsymbolic", "-o", path.c_str(), path.c_str()};
+    if (lld::lldMain(arguments, messages, messages, {{lld::Gnu, &lld::elf::link}}).retCode != 0) {
+        failInternally(problems);
+    }
+    const auto linked = MemoryBuffer::getFile(path);
+    check(linked.getError());
+    return (*linked)->getBuffer().str();
 }
 
 }  // namespace
