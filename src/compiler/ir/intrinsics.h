@@ -14,9 +14,6 @@ using Builder = llvm::IRBuilder<>;
 
 constexpr const char* kernelName = "ingot.kernel";
 
-/// Metadata on the loads and stores that the source made itself, unlike those that optimisation makes of its copies.
-constexpr const char* scalarAccessMark = "ingot.scalar";
-
 enum AddressSpace : std::uint8_t { ThreadSpace, DeviceSpace, ConstantSpace, ThreadgroupSpace };
 
 enum class Intrinsic : std::uint8_t {

@@ -8,6 +8,7 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/MDBuilder.h>
 
 namespace ingot::ir {
 namespace {
@@ -27,6 +28,27 @@ AttributeList withoutPromises(LLVMContext& context, AttributeList attributes, un
     return attributes;
 }
 
+/// One alias class for all, so it separates nothing. It is the only kind of mark that optimisation preserves.
+void tagScalarAccesses(Function& function) {
+    MDBuilder metadata(function.getContext());
+    MDNode* type = metadata.createTBAAScalarTypeNode("scalar", metadata.createTBAARoot("Metal"));
+    MDNode* tag = metadata.createTBAAStructTagNode(type, type, 0);
+    for (Instruction& access : instructions(function)) {
+        if (isa<LoadInst, StoreInst>(access)) access.setMetadata(LLVMContext::MD_tbaa, tag);
+    }
+}
+
+/// Buffers may overlap, even `constant` ones in work done in place. But a fixed place in one is a parameter.
+void markParameterLoads(Function& kernel) {
+    for (LoadInst* load : instructionsOf<LoadInst>(kernel)) {
+        APInt offset(64, 0);
+        const Value* base = load->getPointerOperand()->stripAndAccumulateConstantOffsets(kernel.getDataLayout(), offset, true);
+        if (load->isSimple() && isa<Argument>(base) && base->getType()->getPointerAddressSpace() == ConstantSpace) {
+            load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(kernel.getContext(), {}));
+        }
+    }
+}
+
 void normalize(Function& function) {
     LLVMContext& context = function.getContext();
     function.setAttributes(withoutPromises(context, function.getAttributes(), function.arg_size()));
@@ -37,9 +59,7 @@ void normalize(Function& function) {
         if (call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic) continue;
         call->setAttributes(withoutPromises(context, call->getAttributes(), call->arg_size()));
     }
-    for (Instruction& access : instructions(function)) {
-        if (isa<LoadInst, StoreInst>(access)) access.setMetadata(scalarAccessMark, MDNode::get(context, {}));
-    }
+    tagScalarAccesses(function);
     defineArithmetic(function);
 }
 
@@ -79,6 +99,7 @@ Function& prepare(Module& module) {
     for (Function& function : module) {
         if (&function != &kernel) function.removeFnAttr(Attribute::AlwaysInline);
     }
+    markParameterLoads(kernel);
     insertYields(kernel);
     return kernel;
 }

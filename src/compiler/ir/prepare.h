@@ -10,6 +10,8 @@ namespace ingot::ir {
 
 /// Returns the kernel, with every call inlined but those that recurse or go through a pointer. Such a call may not
 /// lead to a collective operation: that is reported as unsupported.
+///
+/// The source's own loads and stores get a `!tbaa` tag, which those that optimisation makes out of its copies lack.
 llvm::Function& prepare(llvm::Module& module);
 
 }  // namespace ingot::ir

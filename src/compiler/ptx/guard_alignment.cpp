@@ -15,11 +15,12 @@ using namespace llvm;
 void guard(Instruction& access) {
     const DataLayout& layout = access.getDataLayout();
     Value* address = getLoadStorePointerOperand(&access);
-    if (isa<AllocaInst>(getUnderlyingObject(address)) || access.hasMetadata(LLVMContext::MD_invariant_load)) return;
+    const Value* object = getUnderlyingObject(address);
+    if (isa<AllocaInst>(object) || (isa<Argument>(object) && cast<Argument>(object)->hasByValAttr())) return;
     Type* type = getLoadStoreType(&access);
     Type* element = type->getScalarType();
-    // An unmarked integer may be several narrow components, copied as one.
-    const bool wholeElements = !element->isIntegerTy() || access.hasMetadata(ir::scalarAccessMark);
+    // An untagged integer may be several narrow components, copied as one.
+    const bool wholeElements = !element->isIntegerTy() || access.hasMetadata(LLVMContext::MD_tbaa);
     const Align promised = std::min(getLoadStoreAlignment(&access), Align(PowerOf2Ceil(layout.getTypeStoreSize(type))));
     const Align certain = std::max(getKnownAlignment(address, layout),
                                    wholeElements ? std::min(promised, layout.getABITypeAlign(element)) : Align(1));
