@@ -42,7 +42,8 @@ void tagScalarAccesses(Function& function) {
 void markParameterLoads(Function& kernel) {
     for (LoadInst* load : instructionsOf<LoadInst>(kernel)) {
         APInt offset(64, 0);
-        const Value* base = load->getPointerOperand()->stripAndAccumulateConstantOffsets(kernel.getDataLayout(), offset, true);
+        const Value* base =
+            load->getPointerOperand()->stripAndAccumulateConstantOffsets(kernel.getDataLayout(), offset, true);
         if (load->isSimple() && isa<Argument>(base) && base->getType()->getPointerAddressSpace() == ConstantSpace) {
             load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(kernel.getContext(), {}));
         }

@@ -1,0 +1,2 @@
+ingot_add_test(ingot_codegen_test ingot_codegen)
+add_dependencies(ingot_codegen_test ingot_precompiled_stdlib)

@@ -1,0 +1,1 @@
+ingot_add_test(ingot_ir_test ingot_ir)
