@@ -25,7 +25,7 @@ public:
 
     /// Adds code that runs any dispatch of the kernel on `target`, which need not be this machine's.
     void add(const Library& library, const abi::Specialization& specialization, const abi::Target& target);
-    /// The same for a pipeline's device, and also the variants that its dispatches have used so far.
+    /// The same for the device of a pipeline and for the oldest of its kind, with the variants used so far.
     void add(const Pipeline& pipeline);
 
     [[nodiscard]] std::optional<abi::KernelTraits> findTraits(const Library& library,

@@ -49,7 +49,8 @@ private:
     std::uint64_t length_;
 };
 
-/// The lengths of the device's live buffers and heaps, added up.
-std::uint64_t allocatedBytes(const Device& device);
+inline std::uint64_t allocatedBytes(const Device& device) {
+    return device.allocatedBytes();
+}
 
 }  // namespace ingot::runtime

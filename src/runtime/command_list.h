@@ -83,6 +83,7 @@ public:
         std::shared_ptr<Buffer> buffer;
         bool read = false;  ///< Neither is set for a buffer that was bound and never dispatched with.
         bool written = false;
+        bool byAddress = false;
     };
 
     explicit CommandList(std::shared_ptr<Device> device);
@@ -122,12 +123,16 @@ public:
     [[nodiscard]] std::span<const std::byte> inlineBytes() const { return inlineBytes_; }
     [[nodiscard]] const std::vector<std::string>& debugGroups() const { return debugGroups_; }
 
+    /// Whether it holds only direct dispatches, with nothing bound by `setBytes`.
+    [[nodiscard]] bool isReplayable() const { return directDispatches_ == commands_.size() && inlineBytes_.empty(); }
+
     /// Lets go of every command and resource.
     void clear();
 
 private:
     std::uint32_t useIndex(const std::shared_ptr<Buffer>& buffer);
     Location locate(const std::shared_ptr<Buffer>& buffer, std::uint64_t offset, std::uint64_t length);
+    Location bindArgument(std::size_t position, std::uint32_t& threadgroupBytes) const;
     void record(const Geometry& geometry, std::optional<Location> indirectGroups);
 
     std::shared_ptr<Device> device_;
@@ -138,10 +143,14 @@ private:
     std::vector<Location> arguments_;
     std::vector<std::byte> inlineBytes_;
     std::vector<std::string> debugGroups_;
+    std::size_t directDispatches_ = 0;
 
     const Pipeline* pipeline_ = nullptr;
     std::array<Location, bindingTableSize> buffers_;
+    std::array<std::uint16_t, bindingTableSize> inlineLengths_{};
+    std::array<std::uint16_t, bindingTableSize> inlineOffsets_{};
     std::array<std::uint32_t, bindingTableSize> threadgroupLengths_{};
+    std::uint32_t threadgroupsSet_ = 0;  // A bit for each index.
     std::uint32_t debugGroup_ = ~0U;
 };
 

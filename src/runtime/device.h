@@ -4,6 +4,7 @@
 #include "abi/kernel.h"
 #include "runtime/geometry.h"
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -43,8 +44,14 @@ public:
     /// Null where kernels work on the host's own memory.
     [[nodiscard]] virtual SeparateMemory* separateMemory() { return nullptr; }
 
+    /// The lengths of its live buffers and heaps, added up.
+    [[nodiscard]] std::uint64_t allocatedBytes() const { return allocatedBytes_; }
+
 private:
+    friend class Memory;
+
     DeviceInfo info_;
+    std::atomic<std::uint64_t> allocatedBytes_ = 0;
 };
 
 }  // namespace ingot::runtime

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/dispatch.h"
+#include "support/arithmetic.h"
 
 #include <array>
 #include <cstdint>
@@ -26,12 +27,7 @@ constexpr std::uint64_t volume(const abi::Extent& extent) {
     return std::uint64_t{extent[0]} * extent[1] * extent[2];
 }
 
-constexpr std::uint64_t divideRoundingUp(std::uint64_t value, std::uint64_t divisor) {
-    return (value / divisor) + (value % divisor == 0 ? 0 : 1);
-}
-
-constexpr std::uint64_t roundUp(std::uint64_t value, std::uint64_t step) {
-    return divideRoundingUp(value, step) * step;
-}
+using ingot::divideRoundingUp;
+using ingot::roundUp;
 
 }  // namespace ingot::runtime

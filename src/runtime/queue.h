@@ -25,7 +25,7 @@ class CommandBuffer : public std::enable_shared_from_this<CommandBuffer> {
 public:
     using Handler = std::function<void()>;
 
-    explicit CommandBuffer(std::shared_ptr<Scheduler> scheduler);
+    CommandBuffer(std::shared_ptr<Scheduler> scheduler, std::optional<double> timeLimit);
     /// One that was enqueued and never committed gives up its place.
     ~CommandBuffer();
     CommandBuffer(const CommandBuffer&) = delete;
@@ -62,6 +62,8 @@ private:
     friend class Scheduler;
 
     void requireOpen() const;
+    /// False for one that had finished before a `fork`. Throws for one that had not.
+    [[nodiscard]] bool isOurs() const;
 
     std::shared_ptr<Scheduler> scheduler_;
     CommandList commands_;
@@ -89,6 +91,8 @@ public:
 
 private:
     std::shared_ptr<Device> device_;
+    std::uint64_t maxUnfinished_;
+    std::optional<double> timeLimit_;
     std::shared_ptr<Scheduler> scheduler_;
 };
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <system_error>
@@ -59,10 +60,17 @@ std::string readFile(const fs::path& path) {
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view bytes) {
+    writeFileAtomically(path, {bytes});
+}
+
+void writeFileAtomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
+    const auto writeParts = [&](const FileDescriptor& file) {
+        return std::ranges::all_of(parts, [&](std::string_view part) { return file.writeAll(part); });
+    };
     std::error_code missing;
     if (fs::is_other(path, missing)) {
         const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-        if (!file || !file.writeAll(bytes)) {
+        if (!file || !writeParts(file)) {
             failOnFile("write", path);
         }
         return;
@@ -80,7 +88,7 @@ void writeFileAtomically(const fs::path& path, std::string_view bytes) {
             failOnFile("write", path);
         }
     }
-    if (!file.writeAll(bytes) || rename(temporary.c_str(), target.c_str()) != 0) {
+    if (!writeParts(file) || rename(temporary.c_str(), target.c_str()) != 0) {
         const int reason = errno;
         unlink(temporary.c_str());
         errno = reason;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@ std::string readFile(const std::filesystem::path& path);
 
 /// Readers see the old file or the whole new one, never a part. Devices and pipes are written in place.
 void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes);
+void writeFileAtomically(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
 
 /// The folder that holds `bin`, `lib` and `share`, found from the file that this code was loaded from.
 const std::filesystem::path& installRoot();

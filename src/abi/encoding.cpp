@@ -1,0 +1,35 @@
+#include "abi/encoding.h"
+
+#include "abi/reflection_json.h"
+#include "support/error.h"
+
+#include <nlohmann/json.hpp>
+
+namespace ingot::abi {
+
+// Reflection is stored by field name, so that it can grow without a new format. MessagePack, unlike JSON text, takes
+// file names that are not UTF-8.
+void Encoder::write(const Reflection& reflection) {
+    std::string packed;
+    nlohmann::json::to_msgpack(nlohmann::json(reflection), packed);
+    write(packed);
+}
+
+void Decoder::read(Reflection& reflection) {
+    try {
+        nlohmann::json::from_msgpack(next<std::string_view>()).get_to(reflection);
+    } catch (const nlohmann::json::exception& error) {
+        fail(ErrorKind::Usage, "its reflection is malformed: {}", error.what());
+    }
+}
+
+std::string_view Decoder::take(std::uint64_t count) {
+    if (count > rest_.size()) {
+        fail(ErrorKind::Usage, "a field runs past the end of the data");
+    }
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+}
+
+}  // namespace ingot::abi

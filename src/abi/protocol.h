@@ -1,0 +1,30 @@
+// What the runtime and `ingot-compiler` say to each other, over a socket that is the compiler's standard input.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ingot::abi {
+
+/// A request is this, then the encoded values named below.
+enum class Request : std::uint8_t {
+    Compile,   ///< `Source`, answered with `CompiledSource`.
+    Describe,  ///< The unit's `Digest` and a `Specialization`, answered with `KernelTraits`.
+    Generate,  ///< The same, then `Target`, `Variant` and `CodeForm`, answered with `Code`.
+    Remember,  ///< A `Digest` and its `Unit`, answered with nothing.
+};
+
+/// A reply is this, then the answer.
+enum class Reply : std::uint8_t {
+    Done,
+    Failed,       ///< The answer is an `ErrorKind` and a message.
+    UnknownUnit,  ///< Send `Remember`, and ask again.
+};
+
+/// False if the other side has gone.
+bool sendMessage(int socket, std::string_view message);
+std::optional<std::string> receiveMessage(int socket);
+
+}  // namespace ingot::abi

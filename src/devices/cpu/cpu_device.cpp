@@ -1,0 +1,129 @@
+#include "devices/cpu/cpu_device.h"
+
+#include "devices/cpu/parallel_loop.h"
+#include "devices/host/fault_guard.h"
+#include "devices/host/host_stream.h"
+#include "devices/host/native_code.h"
+#include "support/environment.h"
+#include "support/error.h"
+#include "support/host.h"
+#include "support/pages.h"
+
+#include <algorithm>
+
+namespace ingot::devices {
+namespace {
+
+constexpr double maxThreads = 1024;
+constexpr std::uint64_t blitItemBytes = 64 << 10;
+
+struct CpuCode : NativeCode {
+    explicit CpuCode(const abi::Code& code) : NativeCode(code.bytes), workspaceBytes(code.workspaceBytes) {}
+
+    std::uint64_t workspaceBytes;
+    mutable std::atomic<float> secondsPerItem = 0;
+};
+
+std::byte* workspaceOfThisThread(std::uint64_t bytes) {
+    thread_local Pages workspace;
+    // A kernel that strays a little past its threadgroup memory does no harm on Apple's GPUs, so it has slack here.
+    if (bytes + abi::maxThreadgroupBytes > workspace.size()) {
+        workspace = Pages(bytes + (2 * abi::maxThreadgroupBytes));
+    }
+    return workspace.data();
+}
+
+std::uint64_t countItems(const runtime::Box& box) {
+    if (!box.isPacked) {
+        return runtime::volume(box.header.groupCount);
+    }
+    abi::Extent runs = box.header.threadsPerGrid;
+    runs[box.packedAxis] = static_cast<std::uint32_t>(divideRoundingUp(runs[box.packedAxis], abi::simdWidth));
+    return runtime::volume(runs);
+}
+
+template <class Body, class Interrupt>
+class Loop final : public ParallelLoop {
+public:
+    Loop(std::uint64_t count, Body body, Interrupt interrupt)
+        : ParallelLoop(count), body_(body), interrupt_(interrupt) {}
+
+private:
+    bool runItems(std::uint64_t begin, std::uint64_t end) override { return body_(begin, end); }
+    void interrupt() override { interrupt_(); }
+
+    Body body_;
+    Interrupt interrupt_;
+};
+
+class CpuStream : public HostStream {
+public:
+    explicit CpuStream(unsigned threads) : threads_(threads) {}
+
+    void copy(std::uint64_t to, std::uint64_t from, std::uint64_t length) override {
+        blit(length,
+             [&](std::uint64_t offset, std::uint64_t part) { HostStream::copy(to + offset, from + offset, part); });
+    }
+    void fill(std::uint64_t to, std::uint64_t length, std::uint8_t value) override {
+        blit(length, [&](std::uint64_t offset, std::uint64_t part) { HostStream::fill(to + offset, part, value); });
+    }
+
+private:
+    void runBox(const runtime::Launch& /*launch*/, const runtime::Box& box,
+                const abi::DispatchHeader* header) override {
+        const auto& code = static_cast<const CpuCode&>(*box.executable);
+        const auto runItems = [&](std::uint64_t begin, std::uint64_t end) {
+            std::byte* workspace = workspaceOfThisThread(code.workspaceBytes);
+            if (const auto fault = runGuarded([&] { code.entry<abi::CpuEntry>()(header, workspace, begin, end); })) {
+                fault->raise();
+            }
+            return !isCancelled();
+        };
+        try {
+            // Other threads may be spinning on something that the failed one would have written.
+            Loop(countItems(box), runItems, [this] { setCancelled(true); }).run(threads_, code.secondsPerItem);
+        } catch (...) {
+            setCancelled(false);
+            throw;
+        }
+    }
+
+    template <class Part>
+    void blit(std::uint64_t length, Part part) {
+        const auto runItems = [&](std::uint64_t begin, std::uint64_t end) {
+            part(begin * blitItemBytes, std::min(end * blitItemBytes, length) - (begin * blitItemBytes));
+            return true;
+        };
+        Loop(divideRoundingUp(length, blitItemBytes), runItems, [] {}).run(threads_, secondsPerBlitItem_);
+    }
+
+    unsigned threads_;
+    std::atomic<float> secondsPerBlitItem_ = 0;
+};
+
+class CpuDevice : public runtime::Device {
+public:
+    using Device::Device;
+
+    std::unique_ptr<runtime::Executable> load(const abi::Code& code) override {
+        return std::make_unique<CpuCode>(code);
+    }
+    std::unique_ptr<runtime::Stream> newStream() override { return std::make_unique<CpuStream>(info().computeUnits); }
+};
+
+unsigned countThreads() {
+    const double threads = environmentNumber("INGOT_CPU_THREADS").value_or(std::min<double>(usableCores(), maxThreads));
+    if (threads > maxThreads || threads != static_cast<unsigned>(threads)) {
+        fail(ErrorKind::Usage, "INGOT_CPU_THREADS is {}, but it must be a whole number up to {}", threads, maxThreads);
+    }
+    return static_cast<unsigned>(threads);
+}
+
+}  // namespace
+
+std::shared_ptr<runtime::Device> makeCpuDevice() {
+    return std::make_shared<CpuDevice>(
+        describeHostDevice("cpu", "Ingot on " + processorName(), abi::Target::Kind::Cpu, countThreads()));
+}
+
+}  // namespace ingot::devices

@@ -1,0 +1,95 @@
+#include "devices/cuda/cuda_device.h"
+
+#include "devices/cuda/cuda_stream.h"
+#include "support/error.h"
+
+#include <array>
+
+namespace ingot::devices {
+namespace {
+
+using cuda::Result;
+
+// The driver compiles PTX for any later GPU too. The oldest is the first whose lanes can wait for each other.
+constexpr std::array capabilities{90, 89, 86, 80, 75, 70};
+
+void require(Result result) {
+    if (result != Result::Success) {
+        fail(ErrorKind::NotFound, "NVIDIA's driver cannot describe the GPU: {}",
+             cuda::describe(cuda::driver(), result));
+    }
+}
+
+runtime::DeviceInfo describeDevice(int device, unsigned ordinal) {
+    const cuda::Driver& api = cuda::driver();
+    const auto attribute = [&](int which) {
+        int value = 0;
+        require(api.deviceGetAttribute(&value, which, device));
+        return value;
+    };
+    std::array<char, 256> name{};
+    require(api.deviceGetName(name.data(), name.size() - 1, device));
+    std::size_t bytes = 0;
+    require(api.deviceTotalMem(&bytes, device));
+
+    const int capability = (10 * attribute(cuda::attributeCapabilityMajor)) + attribute(cuda::attributeCapabilityMinor);
+    std::vector<std::string> processors;
+    for (const int known : capabilities) {
+        if (known <= capability) {
+            processors.push_back(fmt::format("sm_{}", known));
+        }
+    }
+    if (processors.empty()) {
+        fail(ErrorKind::NotFound, "the {} has compute capability {}.{}, but Ingot needs 7.0 or later", name.data(),
+             capability / 10, capability % 10);
+    }
+    return {.id = ordinal == 0 ? "gpu" : fmt::format("gpu:{}", ordinal),
+            .name = fmt::format("Ingot on {}", name.data()),
+            .target = {.kind = abi::Target::Kind::Cuda, .processor = processors.front()},
+            .olderProcessors = {processors.begin() + 1, processors.end()},
+            .computeUnits = static_cast<std::uint32_t>(attribute(cuda::attributeMultiprocessors)),
+            .memoryBytes = bytes};
+}
+
+class CudaDevice : public runtime::Device {
+public:
+    CudaDevice(int device, unsigned ordinal) : Device(describeDevice(device, ordinal)), context_(device) {}
+
+    std::unique_ptr<runtime::Executable> load(const abi::Code& code) override {
+        return std::make_unique<cuda::CudaCode>(context_, code);
+    }
+    std::unique_ptr<runtime::Stream> newStream() override {
+        return std::make_unique<cuda::CudaStream>(context_, memory_, clock_);
+    }
+    runtime::SeparateMemory* separateMemory() override {
+        cuda::driver();  // In a forked child this throws, before a pool can hand out what is the parent's.
+        return &memory_;
+    }
+
+private:
+    cuda::Context context_;
+    cuda::CudaMemory memory_{context_};
+    cuda::GpuClock clock_{context_};
+};
+
+}  // namespace
+
+unsigned countCudaDevices() {
+    int count = 0;
+    require(cuda::driver().deviceGetCount(&count));
+    if (count == 0) {
+        fail(ErrorKind::NotFound, "NVIDIA's driver found no GPU");
+    }
+    return static_cast<unsigned>(count);
+}
+
+std::shared_ptr<runtime::Device> makeCudaDevice(unsigned ordinal) {
+    if (const unsigned count = countCudaDevices(); ordinal >= count) {
+        fail(ErrorKind::NotFound, "there is no gpu:{}; the last is gpu:{}", ordinal, count - 1);
+    }
+    int device = 0;
+    require(cuda::driver().deviceGet(&device, static_cast<int>(ordinal)));
+    return std::make_shared<CudaDevice>(device, ordinal);
+}
+
+}  // namespace ingot::devices

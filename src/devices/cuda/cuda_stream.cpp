@@ -1,0 +1,110 @@
+#include "devices/cuda/cuda_stream.h"
+
+#include "devices/cuda/launch_shape.h"
+#include "support/pages.h"
+
+namespace ingot::devices::cuda {
+
+void CudaStream::begin() {
+    if (stream_) {
+        return;
+    }
+    cancelFlag_.emplace(memory_.devicePool(), sizeof(std::uint32_t));
+    cancelSource_.emplace(memory_.pinnedPool(), sizeof(std::uint32_t));
+    cancelStream_ = makeStream(context_, true);
+    setCancelled(false);
+    stream_ = makeStream(context_, false);
+    launchStream_ = stream_.get();
+}
+
+void CudaStream::dispatch(const runtime::Launch& launch) {
+    for (const runtime::Box& box : launch.boxes()) {
+        const auto& code = static_cast<const CudaCode&>(*box.executable);
+        abi::DispatchHeader* header = launch.layOut(box.header, parameters_);
+        header->cancelFlag = cancelFlag_->address;
+        const LaunchShape shape(box, code.coarsening);
+        shape.forEachLaunch([&](const abi::Extent& origin, const abi::Extent& blocks) {
+            header->origin = origin;
+            void* parameter = header;
+            context_.callOnQueue(&Driver::launchKernel, code.kernel.function, blocks[0], blocks[1], blocks[2],
+                                 shape.block[0], shape.block[1], shape.block[2], launch.threadgroupBytes, launchStream_,
+                                 &parameter, nullptr);
+        });
+    }
+}
+
+void CudaStream::copy(std::uint64_t to, std::uint64_t from, std::uint64_t length) {
+    context_.callOnQueue(&Driver::memcpyAsync, to, from, length, stream_.get());
+}
+
+void CudaStream::fill(std::uint64_t to, std::uint64_t length, std::uint8_t value) {
+    context_.callOnQueue(&Driver::memsetD8Async, to, value, length, stream_.get());
+}
+
+// A graph costs twice as much to build as its launches do, so it is built only when they come a second time.
+void CudaStream::replay(const std::shared_ptr<const void>& key, const std::function<void()>& issue) {
+    const auto [entry, isNew] = graphs_.try_emplace(key);
+    if (isNew) {
+        std::erase_if(graphs_, [](const auto& other) { return other.first.expired(); });
+        issue();
+        return;
+    }
+    if (!entry->second) {
+        entry->second = capture(issue);
+    }
+    context_.callOnQueue(&Driver::graphLaunch, entry->second.get(), stream_.get());
+}
+
+OwnedGraphExec CudaStream::capture(const std::function<void()>& issue) {
+    // Another thread may be waiting for work on `stream_`, which CUDA forbids while that stream captures.
+    const OwnedStream recorder = makeStream(context_, false);
+    context_.call("record a graph", &Driver::streamBeginCapture, recorder.get(), captureRelaxed);
+    launchStream_ = recorder.get();
+    std::exception_ptr failure;
+    try {
+        issue();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    launchStream_ = stream_.get();
+    GraphHandle recorded = nullptr;
+    const Result result = context_.attempt(&Driver::streamEndCapture, recorder.get(), &recorded);
+    const OwnedGraph graph(recorded, {&context_});
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+    if (result != Result::Success) {
+        context_.raise(result, "record a graph");
+    }
+    GraphExecHandle executable = nullptr;
+    context_.call("build a graph", &Driver::graphInstantiateWithFlags, &executable, recorded, 0ULL);
+    return {executable, {&context_}};
+}
+
+void CudaStream::read(std::span<std::byte> to, std::uint64_t from) {
+    copy(addressOf(to.data()), from, to.size());
+    finish();
+}
+
+void CudaStream::write(std::uint64_t to, std::span<const std::byte> from) {
+    copy(to, addressOf(from.data()), from.size());
+    finish();
+}
+
+void CudaStream::finish() {
+    context_.callOnQueue(&Driver::streamSynchronize, stream_.get());
+}
+
+std::unique_ptr<runtime::Marker> CudaStream::mark(bool timed) {
+    return clock_.mark(stream_.get(), timed);
+}
+
+// A copy needs no multiprocessor, unlike a fill, and an endless kernel may hold them all.
+void CudaStream::setCancelled(bool cancelled) {
+    *pointerTo<std::uint32_t>(cancelSource_->address) = cancelled ? 1 : 0;
+    context_.discard(&Driver::memcpyAsync, cancelFlag_->address, cancelSource_->address, sizeof(std::uint32_t),
+                     cancelStream_.get());
+    context_.discard(&Driver::streamSynchronize, cancelStream_.get());
+}
+
+}  // namespace ingot::devices::cuda

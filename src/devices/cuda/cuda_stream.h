@@ -1,0 +1,58 @@
+#pragma once
+
+#include "devices/cuda/context.h"
+#include "devices/cuda/cuda_memory.h"
+#include "devices/cuda/gpu_clock.h"
+#include "runtime/stream.h"
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace ingot::devices::cuda {
+
+struct CudaCode : runtime::Executable {
+    CudaCode(Context& context, const abi::Code& code)
+        : kernel(context, code.bytes, abi::entryName), coarsening(code.coarsening) {}
+
+    Kernel kernel;
+    std::uint32_t coarsening;
+};
+
+class CudaStream : public runtime::Stream {
+public:
+    CudaStream(Context& context, CudaMemory& memory, GpuClock& clock)
+        : context_(context), memory_(memory), clock_(clock) {}
+
+    [[nodiscard]] bool isAsynchronous() const override { return true; }
+    void begin() override;
+    void dispatch(const runtime::Launch& launch) override;
+    void copy(std::uint64_t to, std::uint64_t from, std::uint64_t length) override;
+    void fill(std::uint64_t to, std::uint64_t length, std::uint8_t value) override;
+    void replay(const std::shared_ptr<const void>& key, const std::function<void()>& issue) override;
+    void read(std::span<std::byte> to, std::uint64_t from) override;
+    void write(std::uint64_t to, std::span<const std::byte> from) override;
+    void finish() override;
+    std::unique_ptr<runtime::Marker> mark(bool timed) override;
+    void setCancelled(bool cancelled) override;
+
+private:
+    OwnedGraphExec capture(const std::function<void()>& issue);
+
+    Context& context_;
+    CudaMemory& memory_;
+    GpuClock& clock_;
+    OwnedStream stream_;
+    StreamHandle launchStream_ = nullptr;  // Another than `stream_` during a capture.
+    std::vector<std::uint64_t> parameters_;
+
+    // Kernels poll the flag, so it is in the GPU's memory. A stream of its own reaches it while they run.
+    std::optional<runtime::PooledBlock> cancelFlag_;
+    std::optional<runtime::PooledBlock> cancelSource_;
+    OwnedStream cancelStream_;
+
+    std::map<std::weak_ptr<const void>, OwnedGraphExec, std::owner_less<>> graphs_;
+};
+
+}  // namespace ingot::devices::cuda

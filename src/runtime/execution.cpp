@@ -1,0 +1,307 @@
+#include "runtime/execution.h"
+
+#include "runtime/variant.h"
+#include "support/clock.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace ingot::runtime {
+namespace {
+
+// Work this light takes about as long as one transfer would.
+constexpr double maxLightWeight = 32768;
+constexpr double commandWeight = 4096;
+constexpr std::size_t maxSuspects = 4;
+
+bool isSignal(const Command& command) {
+    return std::holds_alternative<command::Signal>(command);
+}
+
+double weightOf(const Command& command) {
+    if (const auto* dispatch = std::get_if<command::Dispatch>(&command)) {
+        return dispatch->indirectGroups ? maxLightWeight : static_cast<double>(volume(dispatch->geometry.threads));
+    }
+    if (const auto* copy = std::get_if<command::Copy>(&command)) {
+        return static_cast<double>(copy->length) / 4;
+    }
+    if (const auto* fill = std::get_if<command::Fill>(&command)) {
+        return static_cast<double>(fill->length) / 4;
+    }
+    return std::holds_alternative<command::Replay>(command) ? maxLightWeight : 0;
+}
+
+std::string describe(const CommandList& list, const command::Dispatch& dispatch) {
+    if (dispatch.debugGroup >= list.debugGroups().size()) {
+        return dispatch.pipeline->describe();
+    }
+    return fmt::format("{} in '{}'", dispatch.pipeline->describe(), list.debugGroups()[dispatch.debugGroup]);
+}
+
+void describeAll(const CommandList& list, std::set<std::string>& names) {
+    for (const Command& command : list.commands()) {
+        if (const auto* dispatch = std::get_if<command::Dispatch>(&command)) {
+            names.insert(describe(list, *dispatch));
+        } else if (const auto* replay = std::get_if<command::Replay>(&command)) {
+            describeAll(*replay->list, names);
+        }
+    }
+}
+
+}  // namespace
+
+Execution::Execution(std::shared_ptr<CommandBuffer> commandBuffer, Stream& stream)
+    : commandBuffer_(std::move(commandBuffer)),
+      list_(commandBuffer_->commands_),
+      stream_(stream),
+      residency_(list_),
+      secondsLeft_(commandBuffer_->timeLimit_) {}
+
+template <class Action>
+void Execution::recordingFailure(Action action) {
+    std::optional<Error> failure;
+    try {
+        action();
+    } catch (const Error& error) {
+        const bool isKernels = error.kind() == ErrorKind::Fault || error.kind() == ErrorKind::Timeout;
+        failure = isKernels ? Error(error.kind(), fmt::format("{} {}", describeSuspects(), error.what())) : error;
+    } catch (const std::bad_alloc&) {
+        failure = Error(ErrorKind::OutOfMemory, "the host ran out of memory");
+    }
+    if (failure && !commandBuffer_->error_) {
+        commandBuffer_->error_ = std::move(failure);
+    }
+}
+
+void Execution::issue(const Neighbours& neighbours) {
+    if (!commandBuffer_->error_) {
+        recordingFailure([&] { issueCommands(neighbours); });
+    }
+    if (running_ && !isInFlight()) {
+        recordingFailure([&] { endRun(); });
+    }
+}
+
+void Execution::retire() {
+    if (isInFlight()) {
+        recordingFailure([&] {
+            end_->wait();
+            times_ = start_ ? end_->since(*start_) : Interval{.start = times_.start, .end = hostSeconds()};
+        });
+    }
+    recordingFailure([&] { residency_.release(); });
+
+    // After a failure too, so that nothing waits for ever.
+    for (const Command& command : std::span(list_.commands()).subspan(next_)) {
+        if (const auto* signal = std::get_if<command::Signal>(&command)) {
+            signal->event->signal(signal->value);
+        }
+    }
+    commandBuffer_->endTime_ = times_.end == 0 ? hostSeconds() : times_.end;
+    commandBuffer_->startTime_ = times_.start == 0 ? commandBuffer_->endTime_ : times_.start;
+    commandBuffer_->commands_.clear();
+}
+
+void Execution::issueCommands(const Neighbours& neighbours) {
+    const std::vector<Command>& commands = list_.commands();
+    prepare(list_);
+    bool alone = !neighbours.earlierInFlight;
+    if (secondsLeft_ && !alone) {
+        neighbours.retireEarlier();
+        alone = true;
+    }
+
+    const auto closingSignals = std::find_if_not(commands.rbegin(), commands.rend(), isSignal).base();
+    for (const Command& command : std::span(commands.begin(), closingSignals)) {
+        if (const auto* signal = std::get_if<command::Signal>(&command)) {
+            endRun();
+            neighbours.retireEarlier();
+            alone = true;
+            signal->event->signal(signal->value);
+        } else if (const auto* wait = std::get_if<command::Wait>(&command)) {
+            endRun();
+            if (wait->event->value() < wait->value) {
+                neighbours.retireEarlier();  // They may hold the signal.
+                alone = true;
+                wait->event->wait(wait->value);
+            }
+        } else {
+            beginRun(alone);
+            run(command);
+        }
+        ++next_;
+    }
+
+    // Waiting at once saves a marker and a change of threads, which is most of a light round trip.
+    const bool waitNow = inPlace_ || watchdog_ || (weight_ <= maxLightWeight && alone && !neighbours.laterCommitted);
+    if (running_ && stream_.isAsynchronous() && !waitNow) {
+        leaveInFlight();
+    }
+}
+
+void Execution::prepare(const CommandList& list) {
+    const command::Dispatch* previous = nullptr;
+    for (const Command& command : list.commands()) {
+        weight_ += commandWeight + weightOf(command);
+        if (const auto* replay = std::get_if<command::Replay>(&command)) {
+            prepare(*replay->list);
+        } else if (const auto* dispatch = std::get_if<command::Dispatch>(&command)) {
+            const bool repeats = previous != nullptr && previous->pipeline == dispatch->pipeline &&
+                                 previous->geometry == dispatch->geometry;
+            if (!repeats && !dispatch->indirectGroups) {
+                loadCode(*dispatch->pipeline, dispatch->geometry);
+                previous = dispatch;
+            }
+        }
+    }
+}
+
+void Execution::loadCode(const Pipeline& pipeline, const Geometry& geometry) const {
+    [[maybe_unused]] const Boxes boxes(pipeline, geometry, secondsLeft_.has_value());
+}
+
+void Execution::beginRun(bool alone) {
+    if (running_) {
+        return;
+    }
+    const bool light = weight_ <= maxLightWeight;
+    inPlace_ = residency_.acquire(light && alone);
+    running_ = true;
+    stream_.begin();
+    if (secondsLeft_) {
+        watchdog_.emplace(stream_, *secondsLeft_);
+    }
+    if (times_.start == 0) {
+        if (!light || !alone || commandBuffer_->timePrecisely_) {
+            start_ = stream_.mark(true);
+        }
+        times_.start = hostSeconds();
+    }
+}
+
+void Execution::endRun() {
+    if (!std::exchange(running_, false)) {
+        return;
+    }
+    if (watchdog_) {
+        secondsLeft_ = watchdog_->secondsLeft();
+        watchdog_.reset();
+    }
+    if (start_) {
+        const std::unique_ptr<Marker> end = stream_.mark(true);
+        end->wait();
+        times_ = end->since(*start_);
+    } else {
+        stream_.finish();
+        times_.end = hostSeconds();
+    }
+    residency_.release();
+}
+
+void Execution::leaveInFlight() {
+    end_ = stream_.mark(start_ != nullptr);
+}
+
+void Execution::run(const Command& command) {
+    const auto resolve = [this](const Location& location) { return residency_.addressOf(location); };
+    if (const auto* direct = std::get_if<command::Dispatch>(&command)) {
+        dispatch(list_, *direct, resolve);
+    } else if (const auto* copy = std::get_if<command::Copy>(&command)) {
+        stream_.copy(resolve(copy->to), resolve(copy->from), copy->length);
+    } else if (const auto* fill = std::get_if<command::Fill>(&command)) {
+        stream_.fill(resolve(fill->to), fill->length, fill->value);
+    } else if (const auto* timestamp = std::get_if<command::Timestamp>(&command)) {
+        stream_.finish();
+        const auto nanoseconds = static_cast<std::uint64_t>(hostSeconds() * 1e9);
+        stream_.write(resolve(timestamp->to), std::as_bytes(std::span(&nanoseconds, 1)));
+    } else {
+        replay(std::get<command::Replay>(command).list);
+    }
+}
+
+template <class Resolve>
+void Execution::dispatch(const CommandList& list, const command::Dispatch& dispatch, Resolve resolve) {
+    Geometry geometry = dispatch.geometry;
+    if (dispatch.indirectGroups) {
+        abi::Extent groups{};
+        stream_.read(std::as_writable_bytes(std::span(groups)), resolve(*dispatch.indirectGroups));
+        const abi::Extent& size = geometry.groupSize;
+        geometry = Geometry::ofGroups({groups[0], groups[1], groups[2]}, {size[0], size[1], size[2]});
+        if (volume(geometry.threads) == 0) {
+            return;
+        }
+        // Its code could not be chosen earlier, and compiling does not count towards the limit.
+        const std::optional<double> left = watchdog_ ? std::optional(watchdog_->secondsLeft()) : std::nullopt;
+        watchdog_.reset();
+        loadCode(*dispatch.pipeline, geometry);
+        if (left) {
+            watchdog_.emplace(stream_, *left);
+        }
+    }
+
+    const auto locations =
+        std::span(list.arguments()).subspan(dispatch.firstArgument, dispatch.pipeline->traits().arguments.size());
+    words_.resize(locations.size());
+    std::ranges::transform(locations, words_.begin(), resolve);
+
+    if (watchdog_ || !stream_.isAsynchronous()) {
+        currentList_ = &list;
+        current_ = &dispatch;
+    }
+    stream_.dispatch({.pipeline = *dispatch.pipeline,
+                      .geometry = geometry,
+                      .arguments = words_,
+                      .threadgroupBytes = dispatch.threadgroupBytes,
+                      .underTimeLimit = secondsLeft_.has_value()});
+    checkTime();
+    current_ = nullptr;
+}
+
+void Execution::replay(const std::shared_ptr<const CommandList>& list) {
+    const auto issue = [&] {
+        std::vector<std::uint64_t> addresses(list->uses().size());
+        std::ranges::transform(list->uses(), addresses.begin(),
+                               [](const auto& use) { return use.buffer->deviceAddress(); });
+        for (const Command& command : list->commands()) {
+            dispatch(*list, std::get<command::Dispatch>(command), [&](const Location& location) {
+                return location.offset + (location.use == Location::absolute ? 0 : addresses[location.use]);
+            });
+        }
+    };
+    if (watchdog_) {
+        issue();
+    } else {
+        stream_.replay(list, issue);
+    }
+}
+
+// Under a limit each kernel is waited for, so that none runs on what a cancelled one left half done.
+void Execution::checkTime() {
+    if (!watchdog_) {
+        return;
+    }
+    stream_.finish();
+    if (watchdog_->hasFired()) {
+        fail(ErrorKind::Timeout,
+             "timed out: it was stopped at the time limit of {} s; look for an endless loop, or raise the limit",
+             *commandBuffer_->timeLimit_);
+    }
+}
+
+std::string Execution::describeSuspects() const {
+    if (current_ != nullptr) {
+        return describe(*currentList_, *current_);
+    }
+    std::set<std::string> names;
+    describeAll(list_, names);
+    if (names.empty()) {
+        return "a blit";
+    }
+    const std::size_t shown = std::min(names.size(), maxSuspects);
+    return fmt::format("{}{}", fmt::join(names.begin(), std::next(names.begin(), shown), " or "),
+                       shown < names.size() ? " or another" : "");
+}
+
+}  // namespace ingot::runtime

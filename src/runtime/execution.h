@@ -1,0 +1,76 @@
+// Takes one command buffer through a stream.
+//
+// Events cut the commands into runs. Each run gets the host's changes first and gives the device's back afterwards,
+// which is what makes an event a point of visibility. On an asynchronous stream the last run may be left in flight.
+#pragma once
+
+#include "runtime/queue.h"
+#include "runtime/residency.h"
+#include "runtime/stream.h"
+#include "runtime/watchdog.h"
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ingot::runtime {
+
+class Execution {
+public:
+    struct Neighbours {
+        bool earlierInFlight = false;
+        bool laterCommitted = false;
+        std::function<void()> retireEarlier;
+    };
+
+    Execution(std::shared_ptr<CommandBuffer> commandBuffer, Stream& stream);
+
+    // Neither throws: a failure becomes the command buffer's error.
+    void issue(const Neighbours& neighbours);
+    /// Waits for the work, makes its results visible, and signals the events that end it.
+    void retire();
+
+    [[nodiscard]] const std::shared_ptr<CommandBuffer>& commandBuffer() const { return commandBuffer_; }
+    [[nodiscard]] bool isInFlight() const { return end_ != nullptr; }
+
+private:
+    void issueCommands(const Neighbours& neighbours);
+    void prepare(const CommandList& list);
+    void loadCode(const Pipeline& pipeline, const Geometry& geometry) const;
+    void beginRun(bool alone);
+    void endRun();
+    void leaveInFlight();
+    void run(const Command& command);
+    template <class Resolve>
+    void dispatch(const CommandList& list, const command::Dispatch& dispatch, Resolve resolve);
+    void replay(const std::shared_ptr<const CommandList>& list);
+    void checkTime();
+    template <class Action>
+    void recordingFailure(Action action);
+    [[nodiscard]] std::string describeSuspects() const;
+
+    std::shared_ptr<CommandBuffer> commandBuffer_;
+    const CommandList& list_;
+    Stream& stream_;
+    Residency residency_;
+    std::vector<std::uint64_t> words_;
+
+    std::size_t next_ = 0;  // The first command that has not been issued.
+    double weight_ = 0;     // Roughly, the threads that it runs.
+    bool running_ = false;
+    bool inPlace_ = false;
+    std::optional<double> secondsLeft_;
+    std::optional<Watchdog> watchdog_;
+    std::unique_ptr<Marker> start_;
+    std::unique_ptr<Marker> end_;
+    Interval times_;
+
+    // The dispatch being run, where a failure can only be its own.
+    const CommandList* currentList_ = nullptr;
+    const command::Dispatch* current_ = nullptr;
+};
+
+}  // namespace ingot::runtime

@@ -1,0 +1,43 @@
+// One allocation: a plain buffer's bytes, or a heap's.
+#pragma once
+
+#include "runtime/block_pool.h"
+#include "runtime/buffer.h"
+#include "runtime/mirror.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace ingot::runtime {
+
+class Memory {
+public:
+    /// Zero-filled.
+    Memory(std::shared_ptr<Device> device, std::uint64_t length, Storage storage);
+    Memory(std::shared_ptr<Device> device, std::span<std::byte> callers, std::function<void()> release);
+    ~Memory();
+    Memory(const Memory&) = delete;
+    Memory& operator=(const Memory&) = delete;
+
+    [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }
+    [[nodiscard]] Storage storage() const { return storage_; }
+    [[nodiscard]] std::uint64_t length() const { return length_; }
+    /// Whatever the storage mode.
+    [[nodiscard]] std::byte* contents() const;
+    [[nodiscard]] std::uint64_t deviceAddress() const { return mirror_ ? mirror_->deviceAddress() : host_.address; }
+    /// Null unless the device's memory is separate.
+    [[nodiscard]] Mirror* mirror() const { return mirror_.get(); }
+
+private:
+    std::shared_ptr<Device> device_;
+    std::uint64_t length_;
+    Storage storage_;
+    Block host_;  // Has no size if it is the caller's.
+    std::unique_ptr<Mirror> mirror_;
+    std::function<void()> release_;
+};
+
+}  // namespace ingot::runtime

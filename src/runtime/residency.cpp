@@ -1,0 +1,57 @@
+#include "runtime/residency.h"
+
+#include "runtime/memory.h"
+#include "support/pages.h"
+
+#include <algorithm>
+
+namespace ingot::runtime {
+
+bool Residency::acquire(bool allowInPlace) {
+    const std::vector<CommandList::Use>& uses = list_.uses();
+    addresses_.resize(uses.size());
+    SeparateMemory* separate = list_.device()->separateMemory();
+    if (separate == nullptr) {
+        std::ranges::transform(uses, addresses_.begin(), [](const auto& use) { return use.buffer->deviceAddress(); });
+        inlineAddress_ = ingot::addressOf(list_.inlineBytes().data());
+        return false;
+    }
+
+    allowInPlace = allowInPlace && std::ranges::none_of(uses, &CommandList::Use::byAddress);
+    holds_.reserve(uses.size() + 1);
+    for (std::size_t index = 0; index < uses.size(); ++index) {
+        if (uses[index].read || uses[index].written) {
+            addresses_[index] = hold(*uses[index].buffer, uses[index].written, allowInPlace);
+        }
+    }
+    if (!list_.inlineBytes().empty()) {
+        if (!inlineCopy_) {
+            inlineCopy_ = Buffer::copyOf(list_.device(), list_.inlineBytes());
+        }
+        inlineAddress_ = hold(*inlineCopy_, false, allowInPlace);
+    }
+    separate->finish();
+    return std::ranges::any_of(holds_, [](const Hold& held) { return held.lease.inPlace; });
+}
+
+void Residency::release() {
+    if (holds_.empty()) {
+        return;
+    }
+    for (const Hold& held : std::exchange(holds_, {})) {
+        held.mirror->release(held.lease);
+    }
+    list_.device()->separateMemory()->finish();
+}
+
+std::uint64_t Residency::hold(const Buffer& buffer, bool written, bool allowInPlace) {
+    Mirror* mirror = buffer.memory().mirror();
+    Mirror::Lease lease{.range = {.begin = buffer.offset(), .end = buffer.offset() + buffer.length()},
+                        .written = written,
+                        .inPlace = allowInPlace};
+    const std::uint64_t address = mirror->acquire(lease) + buffer.offset();
+    holds_.push_back({.mirror = mirror, .lease = lease});
+    return address;
+}
+
+}  // namespace ingot::runtime
