@@ -108,11 +108,6 @@ float log2(float x) {
     return logarithm<Fast>(x, 1, 1.44269502f);
 }
 
-template <bool Fast>
-float log10(float x) {
-    return logarithm<Fast>(x, 0.30103001f, 0.434294492f);
-}
-
 // The second term puts back what rounding 1 + x lost.
 inline float log1p(float x) {
     float sum = 1 + x;
@@ -138,6 +133,18 @@ inline Pair wideLog2(float x) {
     tail += exponent - sum + first.high;
     float high = sum + tail;
     return {high, sum - high + tail};
+}
+
+// The precise variant takes the long way so that powers of ten give whole numbers, from which programs count digits.
+template <bool Fast>
+float log10(float x) {
+    if constexpr (Fast) {
+        return logarithm<true>(x, 0.30103001f, 0.434294492f);
+    } else {
+        Pair binary = wideLog2(x);
+        Pair decimal = times(binary.high, {0.30103001f, -1.43209888e-8f});
+        return withLogLimits(x, decimal.high + __INGOT_FMA(binary.low, 0.30103001f, decimal.low));
+    }
 }
 
 // a^y as 2^(y log2(a)). It is NaN for a negative a, and wherever that product is zero times infinity.

@@ -1,0 +1,1 @@
+ingot_add_test(stdlib_test ingot_harness)
