@@ -1,0 +1,52 @@
+// A kernel's arguments, bound by name to the values on the command line.
+#pragma once
+
+#include "cli/data/value.h"
+#include "cli/words.h"
+#include "runtime/command_list.h"
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ingot::cli {
+
+/// The parameter's type as the kernel declares it: `const device float*`.
+std::string declaredType(const abi::Argument& argument);
+
+struct BoundBuffer {
+    const abi::Argument* argument;
+    abi::ArgumentTraits traits;
+    Value value;
+    std::shared_ptr<runtime::Buffer> buffer;  ///< Null until it is loaded. It may be longer than the value.
+
+    [[nodiscard]] std::span<const std::byte> bytes() const { return {buffer->contents(), value.bytes}; }
+};
+
+class Arguments {
+public:
+    /// Checks every name and value, and loads nothing yet.
+    Arguments(std::shared_ptr<const runtime::Pipeline> pipeline, const std::vector<Assignment>& values,
+              const std::vector<Assignment>& threadgroupLengths, std::uint64_t seed);
+
+    void load();
+    /// Sets the pipeline and every binding.
+    void bind(runtime::CommandList& commands) const;
+
+    [[nodiscard]] const std::vector<BoundBuffer>& buffers() const { return buffers_; }
+    /// Fails with the names that exist.
+    [[nodiscard]] const BoundBuffer& buffer(const std::string& name) const;
+
+private:
+    struct ThreadgroupLength {
+        std::uint32_t index;
+        std::uint64_t bytes;
+    };
+
+    std::shared_ptr<const runtime::Pipeline> pipeline_;
+    std::vector<BoundBuffer> buffers_;
+    std::vector<ThreadgroupLength> threadgroupLengths_;
+};
+
+}  // namespace ingot::cli

@@ -1,0 +1,1 @@
+ingot_add_library(ingot_cli_data ingot_abi nlohmann_json::nlohmann_json)

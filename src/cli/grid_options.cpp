@@ -1,0 +1,52 @@
+#include "cli/grid_options.h"
+
+#include "cli/words.h"
+
+#include <algorithm>
+
+namespace ingot::cli {
+namespace {
+
+// Wide along x, where neighbouring threads touch neighbouring memory.
+runtime::Size suggestThreadgroup(const runtime::Size& grid, std::uint32_t maxThreads) {
+    std::uint64_t room = std::min(maxThreads, 256U);
+    runtime::Size group{};
+    for (std::size_t axis = 0; axis < group.size(); ++axis) {
+        const bool sharesRoom = axis == 0 && (grid[1] > 1 || grid[2] > 1);
+        const std::uint64_t widest = sharesRoom ? std::min<std::uint64_t>(room, abi::simdWidth) : room;
+        group[axis] = std::clamp<std::uint64_t>(grid[axis], 1, widest);
+        room /= group[axis];
+    }
+    return group;
+}
+
+}  // namespace
+
+void GridOptions::declare(Syntax& syntax) {
+    syntax.option("--grid", "X[,Y[,Z]]", grid_, "Threads in the grid, as dispatchThreads");
+    syntax.option("--groups", "X[,Y[,Z]]", groups_, "Threadgroups in the grid, as dispatchThreadgroups");
+    syntax.option("--threadgroup", "X[,Y[,Z]]", threadgroup_, "Threads in a threadgroup; optional with --grid");
+}
+
+runtime::Geometry GridOptions::geometry(std::uint32_t maxThreads) const {
+    if (grid_.empty() == groups_.empty()) {
+        fail(ErrorKind::Usage, "give {}--grid with a number of threads or --groups with a number of threadgroups",
+             grid_.empty() ? "" : "only one of ");
+    }
+    if (!groups_.empty()) {
+        if (threadgroup_.empty()) fail(ErrorKind::Usage, "--groups needs --threadgroup, the size of each");
+        return runtime::Geometry::ofGroups(parseSize(groups_, "--groups"), parseSize(threadgroup_, "--threadgroup"));
+    }
+    const runtime::Size grid = parseSize(grid_, "--grid");
+    return runtime::Geometry::ofThreads(
+        grid, threadgroup_.empty() ? suggestThreadgroup(grid, maxThreads) : parseSize(threadgroup_, "--threadgroup"));
+}
+
+std::optional<runtime::Geometry> GridOptions::typicalGeometry(std::uint32_t maxThreads) const {
+    if (!grid_.empty() || !groups_.empty()) return geometry(maxThreads);
+    if (threadgroup_.empty()) return std::nullopt;
+    const runtime::Size group = parseSize(threadgroup_, "--threadgroup");
+    return runtime::Geometry::ofGroups({1U << 16U, group[1] > 1 ? 256U : 1U, group[2] > 1 ? 16U : 1U}, group);
+}
+
+}  // namespace ingot::cli

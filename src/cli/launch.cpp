@@ -1,0 +1,90 @@
+#include "cli/launch.h"
+
+#include "library/devices.h"
+
+namespace ingot::cli {
+namespace {
+
+std::shared_ptr<const runtime::Pipeline> createPipeline(const LaunchOptions& options, const Subject& subject) {
+    auto device = options.device.empty() ? library::defaultDevice() : library::openDevice(options.device);
+    const auto library = options.source.open(subject.file);
+    return runtime::Pipeline::create(std::move(device), library,
+                                     options.constants.specialize(*library, chooseKernel(*library, subject.kernel)));
+}
+
+double finish(runtime::CommandBuffer& work) {
+    work.commit();
+    work.waitUntilCompleted();
+    if (const Error* error = work.error()) throw Error(*error);
+    return work.endTime() - work.startTime();
+}
+
+// Copies of the buffers that a kernel writes. They stay on its device, so putting them back moves nothing over a bus.
+class Snapshot {
+public:
+    Snapshot(runtime::Queue& queue, const std::vector<BoundBuffer>& buffers) : queue_(queue) {
+        const auto work = queue_.newCommandBuffer();
+        for (const BoundBuffer& bound : buffers) {
+            if (!bound.traits.written) continue;
+            const auto copy =
+                runtime::Buffer::create(queue.device(), bound.buffer->length(), runtime::Storage::Private);
+            work->commands().copy(bound.buffer, 0, copy, 0, copy->length());
+            copies_.emplace_back(bound.buffer, copy);
+        }
+        finish(*work);
+    }
+
+    void restore() const {
+        const auto work = queue_.newCommandBuffer();
+        for (const auto& [buffer, copy] : copies_) work->commands().copy(copy, 0, buffer, 0, copy->length());
+        finish(*work);
+    }
+
+private:
+    runtime::Queue& queue_;
+    std::vector<std::pair<std::shared_ptr<runtime::Buffer>, std::shared_ptr<runtime::Buffer>>> copies_;
+};
+
+}  // namespace
+
+void LaunchOptions::declare(Syntax& syntax) {
+    syntax.words("FILE [KERNEL] name=value...", words,
+                 "A value is a .npy or raw file, numbers such as 750,750, zeros:N, random:N, iota:N, or JSON");
+    syntax.option("--device", "DEVICE", device, "cpu, gpu, gpu:N or reference");
+    grid.declare(syntax);
+    constants.declare(syntax);
+    syntax.repeated("--threadgroup-memory", "NAME=BYTES", threadgroupMemory, "The length of a threadgroup argument");
+    source.declare(syntax);
+    syntax.option("--timeout", "SECONDS", timeout, "Stop a kernel that runs longer");
+    syntax.option("--seed", "N", seed, "Choose other values for random:N");
+}
+
+Launch::Launch(const LaunchOptions& options) : Launch(options, parseSubject(options.words)) {}
+
+Launch::Launch(const LaunchOptions& options, const Subject& subject)
+    : timeLimit_(options.timeout.empty() ? std::nullopt : std::optional(parseSeconds(options.timeout, "--timeout"))),
+      pipeline_(createPipeline(options, subject)),
+      geometry_(options.grid.geometry(pipeline_->maxThreadsPerThreadgroup())),
+      arguments_(pipeline_, subject.values, parseAssignments(options.threadgroupMemory, "--threadgroup-memory"),
+                 options.seed.empty() ? 0 : parseCount(options.seed, "--seed")) {}
+
+std::vector<double> Launch::run(std::uint64_t count) {
+    arguments_.load();
+    runtime::Queue queue(pipeline_->device());
+    std::optional<Snapshot> inputs;
+    if (count > 1) inputs.emplace(queue, arguments_.buffers());
+
+    std::vector<double> seconds;
+    while (seconds.size() < count) {
+        if (!seconds.empty()) inputs->restore();
+        const auto work = queue.newCommandBuffer();
+        if (timeLimit_) work->setTimeLimit(timeLimit_);
+        work->timePrecisely();
+        arguments_.bind(work->commands());
+        work->commands().dispatch(geometry_);
+        seconds.push_back(finish(*work));
+    }
+    return seconds;
+}
+
+}  // namespace ingot::cli

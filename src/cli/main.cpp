@@ -1,0 +1,148 @@
+#include "cli/command.h"
+#include "support/error.h"
+#include "support/file.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <span>
+
+namespace ingot::cli {
+namespace {
+
+constexpr int kernelFailed = 1;
+constexpr int badInput = 2;
+
+struct Subcommand {
+    const char* name;
+    const char* summary;
+    std::unique_ptr<Command> command;
+};
+
+class ParserSyntax : public Syntax {
+public:
+    explicit ParserSyntax(CLI::App& parser) : parser_(parser) {}
+
+    void flag(const std::string& name, bool& target, const std::string& help) override {
+        parser_.add_flag(name, target, help);
+    }
+    void option(const std::string& name, const std::string& form, std::string& target,
+                const std::string& help) override {
+        const auto notEmpty = [](const std::string& value) { return value.empty() ? "its value is empty" : ""; };
+        parser_.add_option(name, target, help)->option_text(form)->check(notEmpty);
+    }
+    void repeated(const std::string& name, const std::string& form, std::vector<std::string>& target,
+                  const std::string& help) override {
+        parser_.add_option(name, target, help)->option_text(form)->allow_extra_args(false);
+    }
+    void words(const std::string& form, std::vector<std::string>& target, const std::string& help) override {
+        parser_.add_option("words", target, help)->option_text(form);
+    }
+
+private:
+    CLI::App& parser_;
+};
+
+void print(const std::string& text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+        fail(ErrorKind::Usage, "cannot write to standard output: {}", systemError());
+    }
+}
+
+// File names and source lines may be in any encoding.
+std::string dump(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+void parseAndExecute(std::span<char*> arguments, bool& wantsJson) {
+    const std::array<Subcommand, 4> subcommands{{
+        {"devices", "List the devices, their limits, and why one is missing", makeDevicesCommand()},
+        {"run", "Run one kernel on given data", makeRunCommand()},
+        {"compile", "Compile source into a .metallib", makeCompileCommand()},
+        {"inspect", "List a file's kernels, or show their code", makeInspectCommand()},
+    }};
+    CLI::App parser("Ingot runs Metal compute kernels on CPUs and NVIDIA GPUs.", "ingot");
+    parser.set_version_flag("--version", "ingot " INGOT_VERSION);
+    parser.require_subcommand(0, 1);
+    std::string names;
+    for (const Subcommand& subcommand : subcommands) {
+        ParserSyntax syntax(*parser.add_subcommand(subcommand.name, subcommand.summary));
+        subcommand.command->declare(syntax);
+        syntax.flag("--json", wantsJson, "Print one JSON object, and nothing else, on standard output");
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", subcommand.name);
+    }
+
+    try {
+        parser.parse(static_cast<int>(arguments.size()), arguments.data());
+    } catch (const CLI::Success& request) {
+        parser.exit(request);
+        return;
+    } catch (const CLI::ParseError& error) {
+        if (!parser.get_subcommands().empty()) {
+            fail(ErrorKind::Usage, "{}; see `ingot {} --help`", error.what(), parser.get_subcommands()[0]->get_name());
+        }
+    }
+    for (const Subcommand& subcommand : subcommands) {
+        if (!parser.got_subcommand(subcommand.name)) continue;
+        const Report report = subcommand.command->execute(wantsJson);
+        print(wantsJson ? dump(report.json) : report.text);
+        return;
+    }
+    fail(ErrorKind::Usage, "{}; the subcommands are {}, and each takes --help",
+         arguments.size() > 1 ? fmt::format("'{}' is not a subcommand", arguments[1]) : "no subcommand was given",
+         names);
+}
+
+std::string_view nameOf(ErrorKind kind) {
+    switch (kind) {
+        case ErrorKind::Usage:
+            return "usage";
+        case ErrorKind::Compile:
+            return "compile";
+        case ErrorKind::Unsupported:
+            return "unsupported";
+        case ErrorKind::NotFound:
+            return "not-found";
+        case ErrorKind::Fault:
+            return "fault";
+        case ErrorKind::Timeout:
+            return "timeout";
+        case ErrorKind::OutOfMemory:
+            return "out-of-memory";
+        case ErrorKind::Internal:
+            break;
+    }
+    return "internal";
+}
+
+int report(ErrorKind kind, std::string message, bool wantsJson) {
+    while (message.ends_with('\n')) message.pop_back();
+    // Diagnostics start with their own file and line, which editors look for.
+    const char* prefix = kind == ErrorKind::Compile ? "" : "ingot: error: ";
+    std::fputs(fmt::format("{}{}\n", prefix, message).c_str(), stderr);
+    if (wantsJson) std::fputs(dump({{"error", {{"kind", nameOf(kind)}, {"message", message}}}}).c_str(), stdout);
+    return kind == ErrorKind::Fault || kind == ErrorKind::Timeout ? kernelFailed : badInput;
+}
+
+int run(std::span<char*> arguments) {
+    // Known before parsing, so that a mistake in the other options is reported as JSON too.
+    bool wantsJson = std::ranges::find(arguments, std::string_view("--json")) != arguments.end();
+    try {
+        parseAndExecute(arguments, wantsJson);
+        return 0;
+    } catch (const Error& error) {
+        return report(error.kind(), error.what(), wantsJson);
+    } catch (const std::bad_alloc&) {
+        return report(ErrorKind::OutOfMemory, "there is not enough memory", wantsJson);
+    } catch (const std::exception& error) {
+        return report(ErrorKind::Internal, error.what(), wantsJson);
+    }
+}
+
+}  // namespace
+}  // namespace ingot::cli
+
+int main(int count, char** arguments) {
+    return ingot::cli::run({arguments, static_cast<std::size_t>(count)});
+}

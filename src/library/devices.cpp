@@ -1,0 +1,73 @@
+#include "library/devices.h"
+
+#include "devices/cpu/cpu_device.h"
+#include "devices/cuda/cuda_device.h"
+#include "devices/reference/reference_device.h"
+#include "support/environment.h"
+#include "support/error.h"
+
+#include <charconv>
+#include <map>
+#include <mutex>
+
+namespace ingot::library {
+namespace {
+
+std::shared_ptr<runtime::Device> makeDevice(const std::string& id) {
+    if (id == "cpu") return devices::makeCpuDevice();
+    if (id == "reference") return devices::makeReferenceDevice();
+    if (id == "gpu") return devices::makeCudaDevice();
+    constexpr std::string_view card = "gpu:";
+    if (id.starts_with(card)) {
+        unsigned ordinal = 0;
+        const char* end = std::to_address(id.end());
+        const auto [stop, problem] = std::from_chars(&id[card.size()], end, ordinal);
+        if (problem == std::errc{} && stop == end) return devices::makeCudaDevice(ordinal);
+    }
+    if (id == "auto") fail(ErrorKind::Unsupported, "the auto device is not supported; choose cpu, gpu or reference");
+    fail(ErrorKind::Usage, "there is no device '{}'; choose cpu, gpu, gpu:N or reference", id);
+}
+
+DeviceEntry tryDevice(const std::string& id) {
+    try {
+        return {.id = id, .device = openDevice(id)};
+    } catch (const Error& error) {
+        return {.id = id, .whyMissing = error.what()};
+    }
+}
+
+}  // namespace
+
+std::shared_ptr<runtime::Device> openDevice(const std::string& id) {
+    if (id == "gpu:0") return openDevice("gpu");
+    static std::mutex mutex;
+    // Never destroyed: other threads may still be using a device while the process exits.
+    static auto& opened = *new std::map<std::string, std::shared_ptr<runtime::Device>>;
+    const std::scoped_lock lock(mutex);
+    if (const auto found = opened.find(id); found != opened.end()) return found->second;
+    return opened.emplace(id, makeDevice(id)).first->second;
+}
+
+std::shared_ptr<runtime::Device> defaultDevice() {
+    const std::optional<std::string> chosen = environmentText("INGOT_DEVICE");
+    if (!chosen) {
+        const DeviceEntry gpu = tryDevice("gpu");
+        return gpu.device ? gpu.device : openDevice("cpu");
+    }
+    try {
+        return openDevice(*chosen);
+    } catch (const Error& error) {
+        fail(error.kind(), "INGOT_DEVICE={}: {}", *chosen, error.what());
+    }
+}
+
+std::vector<DeviceEntry> listDevices() {
+    std::vector<DeviceEntry> entries{tryDevice("gpu")};
+    const unsigned cards = entries.front().device ? devices::countCudaDevices() : 0;
+    for (unsigned ordinal = 1; ordinal < cards; ++ordinal) entries.push_back(tryDevice(fmt::format("gpu:{}", ordinal)));
+    entries.push_back(tryDevice("cpu"));
+    entries.push_back(tryDevice("reference"));
+    return entries;
+}
+
+}  // namespace ingot::library

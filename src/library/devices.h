@@ -1,0 +1,27 @@
+// The devices of this process, by the names that `--device` and INGOT_DEVICE use.
+#pragma once
+
+#include "runtime/device.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace ingot::library {
+
+/// `cpu`, `reference`, `gpu` or `gpu:N`. Each is made once. Throws an error that says why one is missing.
+std::shared_ptr<runtime::Device> openDevice(const std::string& id);
+
+/// The one that INGOT_DEVICE names; otherwise the first GPU, or else the CPU.
+std::shared_ptr<runtime::Device> defaultDevice();
+
+struct DeviceEntry {
+    std::string id;
+    std::shared_ptr<runtime::Device> device;
+    std::string whyMissing;  ///< When `device` is null.
+};
+
+/// The GPUs, or one entry that says why there is none; then `cpu` and `reference`.
+std::vector<DeviceEntry> listDevices();
+
+}  // namespace ingot::library
