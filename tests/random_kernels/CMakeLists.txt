@@ -1,0 +1,1 @@
+ingot_add_test(random_kernels_test ingot_kernel_comparison)

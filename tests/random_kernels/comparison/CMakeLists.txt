@@ -1,0 +1,1 @@
+ingot_add_library(ingot_kernel_comparison ingot_kernel_generator ingot_harness)
