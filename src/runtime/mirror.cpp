@@ -6,6 +6,7 @@
 #include "support/pages.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace ingot::runtime {
@@ -202,7 +203,7 @@ void Mirror::mergeToHost(Range range) {
 template <class Transfer>
 void Mirror::throughBounce(Range range, Transfer transfer) {
     const Range wide = widen(range);
-    const PooledBlock bounce(memory_.pinnedPool(), 2 * std::min(wide.length(), bounceBytes));
+    const PooledBlock bounce(memory_.pinnedPool(), 2 * std::bit_ceil(std::min(wide.length(), bounceBytes)));
     if (bounce.deviceAddress == 0) {
         fail(ErrorKind::OutOfMemory, "cannot pin {} bytes of host memory to move a buffer through", bounce.size);
     }
