@@ -1,0 +1,12 @@
+#pragma once
+
+#include "MTLTypes.hpp"
+
+namespace MTL {
+
+class Allocation : public NS::Referencing<Allocation> {
+public:
+    NS::UInteger allocatedSize() const;
+};
+
+}  // namespace MTL

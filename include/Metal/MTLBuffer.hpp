@@ -1,0 +1,23 @@
+#pragma once
+
+#include "MTLResource.hpp"
+
+namespace MTL {
+
+class Buffer : public NS::Referencing<Buffer, Resource> {
+public:
+    NS::UInteger length() const;
+    /// Always the same pointer, or null for a private buffer.
+    void* contents();
+    /// Not needed: what the host wrote is seen by work that is committed later.
+    void didModifyRange(NS::Range range);
+    GPUAddress gpuAddress() const;
+
+    void addDebugMarker(const NS::String*, NS::Range) {}
+    void removeAllDebugMarkers() {}
+
+    Texture* newTexture(...) INGOT_NO_TEXTURES;
+    Tensor* newTensor(...) INGOT_NO_METAL_4;
+};
+
+}  // namespace MTL

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "MTLCommandBuffer.hpp"
+#include "MTLCommandEncoder.hpp"
+
+namespace MTL {
+
+struct DispatchThreadgroupsIndirectArguments {
+    std::uint32_t threadgroupsPerGrid[3];
+};
+
+/// A dispatch takes the bindings as they are at that call. They last until the encoder ends.
+class ComputeCommandEncoder : public NS::Referencing<ComputeCommandEncoder, CommandEncoder> {
+public:
+    DispatchType dispatchType() const;
+
+    void setComputePipelineState(const ComputePipelineState* state);
+    void setBuffer(const Buffer* buffer, NS::UInteger offset, NS::UInteger index);
+    void setBuffers(const Buffer* const buffers[], const NS::UInteger offsets[], NS::Range range);
+    void setBufferOffset(NS::UInteger offset, NS::UInteger index);
+    /// Copies up to 4 KiB.
+    void setBytes(const void* bytes, NS::UInteger length, NS::UInteger index);
+    void setThreadgroupMemoryLength(NS::UInteger length, NS::UInteger index);
+
+    /// These declare memory that kernels reach by address, without a binding.
+    void useResource(const Resource* resource, ResourceUsage usage) { useResources(&resource, 1, usage); }
+    void useResources(const Resource* const resources[], NS::UInteger count, ResourceUsage usage);
+    void useHeap(const Heap* heap) { useHeaps(&heap, 1); }
+    void useHeaps(const Heap* const heaps[], NS::UInteger count);
+
+    void dispatchThreads(Size threadsPerGrid, Size threadsPerThreadgroup);
+    void dispatchThreadgroups(Size threadgroupsPerGrid, Size threadsPerThreadgroup);
+    /// Reads `DispatchThreadgroupsIndirectArguments` from the buffer when the dispatch runs.
+    void dispatchThreadgroups(const Buffer* arguments, NS::UInteger offset, Size threadsPerThreadgroup);
+    /// Takes the commands as they are at this call.
+    void executeCommandsInBuffer(const IndirectCommandBuffer* commands, NS::Range range);
+    void executeCommandsInBuffer(const IndirectCommandBuffer*, const Buffer*, NS::UInteger)
+        __attribute__((unavailable("Ingot does not support reading the range of commands from a buffer")));
+
+    void memoryBarrier(BarrierScope scope);
+    void memoryBarrier(const Resource* const[], NS::UInteger) { memoryBarrier(BarrierScopeBuffers); }
+
+    void setTexture(...) INGOT_NO_TEXTURES;
+    void setTextures(...) INGOT_NO_TEXTURES;
+    void setSamplerState(...) INGOT_NO_TEXTURES;
+    void setSamplerStates(...) INGOT_NO_TEXTURES;
+};
+
+}  // namespace MTL

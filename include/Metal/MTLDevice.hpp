@@ -1,0 +1,187 @@
+#pragma once
+
+#include "MTLResource.hpp"
+
+namespace MTL {
+
+enum GPUFamily : NS::Integer {
+    GPUFamilyApple1 = 1001,
+    GPUFamilyApple2,
+    GPUFamilyApple3,
+    GPUFamilyApple4,
+    GPUFamilyApple5,
+    GPUFamilyApple6,
+    GPUFamilyApple7,
+    GPUFamilyApple8,
+    GPUFamilyApple9,
+    GPUFamilyApple10,
+    GPUFamilyMac1 = 2001,
+    GPUFamilyMac2,
+    GPUFamilyCommon1 = 3001,
+    GPUFamilyCommon2,
+    GPUFamilyCommon3,
+    GPUFamilyMacCatalyst1 = 4001,
+    GPUFamilyMacCatalyst2,
+    GPUFamilyMetal3 = 5001,
+    GPUFamilyMetal4,
+};
+
+enum DeviceLocation : NS::UInteger {
+    DeviceLocationBuiltIn = 0,
+    DeviceLocationSlot = 1,
+    DeviceLocationExternal = 2,
+    DeviceLocationUnspecified = NS::UIntegerMax,
+};
+
+enum ArgumentBuffersTier : NS::UInteger { ArgumentBuffersTier1 = 0, ArgumentBuffersTier2 = 1 };
+
+enum CounterSamplingPoint : NS::UInteger {
+    CounterSamplingPointAtStageBoundary = 0,
+    CounterSamplingPointAtDrawBoundary = 1,
+    CounterSamplingPointAtDispatchBoundary = 2,
+    CounterSamplingPointAtTileDispatchBoundary = 3,
+    CounterSamplingPointAtBlitBoundary = 4,
+};
+
+using PipelineOption = NS::UInteger;
+enum : PipelineOption {
+    PipelineOptionNone = 0,
+    PipelineOptionArgumentInfo = 1,
+    PipelineOptionBindingInfo = 1,
+    PipelineOptionBufferTypeInfo = 2,
+    PipelineOptionFailOnBinaryArchiveMiss = 4,
+};
+
+struct SizeAndAlign {
+    NS::UInteger size;
+    NS::UInteger align;
+};
+
+using Timestamp = std::uint64_t;
+using AutoreleasedComputePipelineReflection = ComputePipelineReflection*;
+
+// A handler runs on a thread of Ingot's, and must retain what it wants to keep.
+using NewLibraryCompletionHandlerFunction = std::function<void(Library*, NS::Error*)>;
+using NewComputePipelineStateCompletionHandlerFunction = std::function<void(ComputePipelineState*, NS::Error*)>;
+using NewComputePipelineStateWithReflectionCompletionHandlerFunction =
+    std::function<void(ComputePipelineState*, ComputePipelineReflection*, NS::Error*)>;
+
+/// The device that INGOT_DEVICE names; otherwise the first GPU, or the CPU. Null, with a message, if it is missing.
+Device* CreateSystemDefaultDevice();
+/// The default device, then the others: the GPUs, the CPU, and last the reference device.
+NS::Array* CopyAllDevices();
+
+class Architecture : public NS::Copying<Architecture> {
+public:
+    NS::String* name() const;
+};
+
+/// An error is written only on failure. Where `error` is null, its message goes to standard error.
+class Device : public NS::Referencing<Device> {
+public:
+    NS::String* name() const;
+    Architecture* architecture() const;
+    std::uint64_t registryID() const;
+    DeviceLocation location() const;
+    NS::UInteger locationNumber() const { return 0; }
+    bool hasUnifiedMemory() const;
+    bool isHeadless() const;
+    bool isLowPower() const { return false; }
+    bool isRemovable() const { return false; }
+    bool headless() const { return isHeadless(); }
+    bool lowPower() const { return isLowPower(); }
+    bool removable() const { return isRemovable(); }
+
+    NS::UInteger maxBufferLength() const;
+    Size maxThreadsPerThreadgroup() const;
+    NS::UInteger maxThreadgroupMemoryLength() const;
+    std::uint64_t recommendedMaxWorkingSetSize() const;
+    NS::UInteger currentAllocatedSize() const;
+    /// Zero, as for any device with unified memory.
+    std::uint64_t maxTransferRate() const { return 0; }
+
+    bool supportsFamily(GPUFamily family);
+    bool supportsCounterSampling(CounterSamplingPoint point);
+    ArgumentBuffersTier argumentBuffersSupport() const;
+    bool supportsDynamicLibraries() const { return false; }
+    bool supportsFunctionPointers() const { return false; }
+    bool supportsRaytracing() const { return false; }
+
+    CommandQueue* newCommandQueue() { return newCommandQueue(NS::UInteger{64}); }
+    CommandQueue* newCommandQueue(NS::UInteger maxCommandBufferCount);
+    CommandQueue* newCommandQueue(const CommandQueueDescriptor* descriptor);
+
+    /// Filled with zeros. Null if the length is zero or the memory cannot be had.
+    Buffer* newBuffer(NS::UInteger length, ResourceOptions options);
+    Buffer* newBuffer(const void* bytes, NS::UInteger length, ResourceOptions options);
+    /// Over the caller's own memory, which may have any alignment. `deallocator` may be null.
+    Buffer* newBuffer(const void* memory, NS::UInteger length, ResourceOptions options,
+                      const std::function<void(void*, NS::UInteger)>& deallocator);
+    Heap* newHeap(const HeapDescriptor* descriptor);
+    SizeAndAlign heapBufferSizeAndAlign(NS::UInteger length, ResourceOptions options);
+    ResidencySet* newResidencySet(const ResidencySetDescriptor* descriptor, NS::Error** error);
+    IndirectCommandBuffer* newIndirectCommandBuffer(const IndirectCommandBufferDescriptor* descriptor,
+                                                    NS::UInteger count, ResourceOptions options);
+
+    /// Loads default.metallib from the program's folder.
+    Library* newDefaultLibrary() { return newDefaultLibrary(NS::Bundle::mainBundle(), nullptr); }
+    Library* newDefaultLibrary(const NS::Bundle* bundle, NS::Error** error);
+    Library* newLibrary(const NS::String* path, NS::Error** error);
+    Library* newLibrary(const NS::URL* url, NS::Error** error);
+    Library* newLibrary(dispatch_data_t data, NS::Error** error);
+    Library* newLibrary(const NS::String* source, const CompileOptions* options, NS::Error** error);
+    void newLibrary(const NS::String* source, const CompileOptions* options,
+                    const NewLibraryCompletionHandlerFunction& handler);
+
+    ComputePipelineState* newComputePipelineState(const Function* function, NS::Error** error) {
+        return newComputePipelineState(function, PipelineOptionNone, nullptr, error);
+    }
+    ComputePipelineState* newComputePipelineState(const Function* function, PipelineOption options,
+                                                  const AutoreleasedComputePipelineReflection* reflection,
+                                                  NS::Error** error);
+    ComputePipelineState* newComputePipelineState(const ComputePipelineDescriptor* descriptor, PipelineOption options,
+                                                  const AutoreleasedComputePipelineReflection* reflection,
+                                                  NS::Error** error);
+    void newComputePipelineState(const Function* function,
+                                 const NewComputePipelineStateCompletionHandlerFunction& handler);
+    void newComputePipelineState(const Function* function, PipelineOption options,
+                                 const NewComputePipelineStateWithReflectionCompletionHandlerFunction& handler);
+    void newComputePipelineState(const ComputePipelineDescriptor* descriptor, PipelineOption options,
+                                 const NewComputePipelineStateWithReflectionCompletionHandlerFunction& handler);
+    BinaryArchive* newBinaryArchive(const BinaryArchiveDescriptor* descriptor, NS::Error** error);
+    ArgumentEncoder* newArgumentEncoder(const BufferBinding* binding);
+
+    Fence* newFence();
+    Event* newEvent();
+    SharedEvent* newSharedEvent();
+
+    NS::Array* counterSets() const;
+    CounterSampleBuffer* newCounterSampleBuffer(const CounterSampleBufferDescriptor* descriptor, NS::Error** error);
+    /// Both in nanoseconds of the host's monotonic clock.
+    void sampleTimestamps(Timestamp* cpuTimestamp, Timestamp* gpuTimestamp);
+    std::uint64_t queryTimestampFrequency();
+
+    // These return null with an error that names the feature.
+    LogState* newLogState(const LogStateDescriptor* descriptor, NS::Error** error);
+    AccelerationStructure* newAccelerationStructure(NS::UInteger size);
+    AccelerationStructure* newAccelerationStructure(const AccelerationStructureDescriptor* descriptor);
+    DynamicLibrary* newDynamicLibrary(const Library* library, NS::Error** error);
+    DynamicLibrary* newDynamicLibrary(const NS::URL* url, NS::Error** error);
+    IOCommandQueue* newIOCommandQueue(const IOCommandQueueDescriptor* descriptor, NS::Error** error);
+
+    Texture* newTexture(...) INGOT_NO_TEXTURES;
+    SamplerState* newSamplerState(...) INGOT_NO_TEXTURES;
+    RenderPipelineState* newRenderPipelineState(...) INGOT_NO_RENDERING;
+    DepthStencilState* newDepthStencilState(...) INGOT_NO_RENDERING;
+    Tensor* newTensor(...) INGOT_NO_METAL_4;
+    MTL4::ArgumentTable* newArgumentTable(...) INGOT_NO_METAL_4;
+    MTL4::CommandAllocator* newCommandAllocator(...) INGOT_NO_METAL_4;
+    MTL4::CommandBuffer* newCommandBuffer(...) INGOT_NO_METAL_4;
+    MTL4::CommandQueue* newMTL4CommandQueue(...) INGOT_NO_METAL_4;
+    MTL4::Compiler* newCompiler(...) INGOT_NO_METAL_4;
+};
+
+}  // namespace MTL
+
+extern "C" MTL::Device* MTLCreateSystemDefaultDevice();
+extern "C" NS::Array* MTLCopyAllDevices();

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "../Foundation/Foundation.hpp"
+#include "../ingot/dispatch.hpp"
+#include "../ingot/out_of_scope.hpp"
+
+namespace MTL {
+
+class Allocation;
+class ArgumentEncoder;
+class BinaryArchive;
+class BinaryArchiveDescriptor;
+class BlitCommandEncoder;
+class BlitPassDescriptor;
+class Buffer;
+class BufferBinding;
+class CommandBuffer;
+class CommandBufferDescriptor;
+class CommandQueue;
+class CommandQueueDescriptor;
+class CompileOptions;
+class ComputeCommandEncoder;
+class ComputePassDescriptor;
+class ComputePipelineDescriptor;
+class ComputePipelineReflection;
+class ComputePipelineState;
+class CounterSampleBuffer;
+class CounterSampleBufferDescriptor;
+class Device;
+class Event;
+class Fence;
+class Function;
+class FunctionConstantValues;
+class FunctionDescriptor;
+class Heap;
+class HeapDescriptor;
+class IndirectCommandBuffer;
+class IndirectCommandBufferDescriptor;
+class Library;
+class LinkedFunctions;
+class LogState;
+class LogStateDescriptor;
+class ResidencySet;
+class ResidencySetDescriptor;
+class Resource;
+class SharedEvent;
+
+using GPUAddress = std::uint64_t;
+
+struct Origin {
+    Origin() = default;
+    constexpr Origin(NS::UInteger alongX, NS::UInteger alongY, NS::UInteger alongZ) : x(alongX), y(alongY), z(alongZ) {}
+    static constexpr Origin Make(NS::UInteger x, NS::UInteger y, NS::UInteger z) { return {x, y, z}; }
+
+    NS::UInteger x;
+    NS::UInteger y;
+    NS::UInteger z;
+};
+
+struct Size {
+    Size() = default;
+    constexpr Size(NS::UInteger x, NS::UInteger y, NS::UInteger z) : width(x), height(y), depth(z) {}
+    static constexpr Size Make(NS::UInteger width, NS::UInteger height, NS::UInteger depth) {
+        return {width, height, depth};
+    }
+
+    NS::UInteger width;
+    NS::UInteger height;
+    NS::UInteger depth;
+};
+
+struct ResourceID {
+    std::uint64_t _impl;
+};
+
+}  // namespace MTL

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "metal/object.h"
+#include "runtime/queue.h"
+
+#include <mutex>
+#include <vector>
+
+namespace ingot::metal {
+
+template <>
+struct State<MTL::CommandQueue> : DeviceObject {
+    State(MTL::Device* owner, NS::UInteger maxUnfinished);
+
+    void useResidencySets(runtime::CommandList& commands);
+
+    runtime::Queue queue;
+    std::mutex residencyMutex;
+    std::vector<Ref<MTL::ResidencySet>> residencySets;
+};
+
+}  // namespace ingot::metal

@@ -1,0 +1,195 @@
+#include "metal/pipeline.h"
+
+#include "metal/device.h"
+#include "metal/foundation.h"
+#include "metal/library.h"
+
+#include <algorithm>
+
+namespace ingot::metal {
+
+template <>
+struct State<MTL::LinkedFunctions> : Descriptor<MTL::LinkedFunctions> {
+    Ref<NS::Array> functions;
+    Ref<NS::Array> privateFunctions;
+};
+
+struct PipelineFields {
+    Ref<NS::String> label;
+    Ref<MTL::Function> function;
+    Ref<MTL::LinkedFunctions> linked;
+    Ref<NS::Array> archives;
+    NS::UInteger maxThreads = 0;
+    bool supportsIndirect = false;
+    bool wholeSimdGroups = false;
+    NS::UInteger maxCallStackDepth = 1;
+};
+
+template <>
+struct State<MTL::ComputePipelineDescriptor> : Descriptor<MTL::ComputePipelineDescriptor>, PipelineFields {};
+
+std::shared_ptr<const runtime::Pipeline> createPipeline(const MTL::Device* device,
+                                                        const MTL::ComputePipelineDescriptor* descriptor,
+                                                        MTL::PipelineOption options) {
+    const PipelineFields& fields = required(descriptor, "descriptor");
+    const auto& function = required(fields.function.get(), "function");
+    checkSameDevice(function, "function", device);
+    if (fields.linked->functions()->count() + fields.linked->privateFunctions()->count() > 0) {
+        fail(ErrorKind::Unsupported, "linked functions are not supported; define them in the kernel's own source");
+    }
+
+    runtime::PipelineOptions chosen{.label = std::string(textOf(fields.label.get())),
+                                    .failOnArchiveMiss = (options & MTL::PipelineOptionFailOnBinaryArchiveMiss) != 0};
+    if (fields.maxThreads != 0) {
+        chosen.maxThreadsPerThreadgroup = std::min<NS::UInteger>(fields.maxThreads, abi::maxThreadsPerThreadgroup);
+    }
+    for (const auto& object : objectsOf(fields.archives.get())) {
+        const auto* archive = stateAs<MTL::BinaryArchive>(object.get());
+        if (archive == nullptr) fail(ErrorKind::Usage, "binaryArchives holds an object that is not a binary archive");
+        chosen.archives.push_back(archive->archive);
+    }
+    return runtime::Pipeline::create(runtimeOf(device), function.library, function.specialization, std::move(chosen));
+}
+
+const std::shared_ptr<const runtime::Pipeline>& pipelineOf(const MTL::ComputePipelineState* state,
+                                                           const MTL::Device* device) {
+    checkSameDevice(required(state, "pipeline state"), "pipeline state", device);
+    return stateOf(state)->pipeline;
+}
+
+namespace {
+
+Ref<MTL::ComputePipelineDescriptor> descriptorFor(const MTL::Function* function) {
+    auto descriptor = makeRef<MTL::ComputePipelineDescriptor>();
+    descriptor->setComputeFunction(function);
+    return descriptor;
+}
+
+}  // namespace
+}  // namespace ingot::metal
+
+using namespace ingot::metal;
+
+namespace MTL {
+
+using Links = State<LinkedFunctions>;
+
+LinkedFunctions* LinkedFunctions::alloc() { return make<LinkedFunctions>(); }
+NS::Array* LinkedFunctions::functions() const { return get(this, &Links::functions); }
+void LinkedFunctions::setFunctions(const NS::Array* functions) { set(this, &Links::functions, hold(functions)); }
+NS::Array* LinkedFunctions::privateFunctions() const { return get(this, &Links::privateFunctions); }
+
+void LinkedFunctions::setPrivateFunctions(const NS::Array* functions) {
+    set(this, &Links::privateFunctions, hold(functions));
+}
+
+using Fields = PipelineFields;
+
+ComputePipelineDescriptor* ComputePipelineDescriptor::alloc() { return make<ComputePipelineDescriptor>(); }
+
+void ComputePipelineDescriptor::reset() {
+    call(this, [](Fields& self) { self = {}; });
+}
+
+NS::String* ComputePipelineDescriptor::label() const { return get(this, &Fields::label); }
+void ComputePipelineDescriptor::setLabel(const NS::String* label) { set(this, &Fields::label, hold(label)); }
+Function* ComputePipelineDescriptor::computeFunction() const { return get(this, &Fields::function); }
+LinkedFunctions* ComputePipelineDescriptor::linkedFunctions() const { return get(this, &Fields::linked); }
+NS::Array* ComputePipelineDescriptor::binaryArchives() const { return get(this, &Fields::archives); }
+NS::UInteger ComputePipelineDescriptor::maxTotalThreadsPerThreadgroup() const { return get(this, &Fields::maxThreads); }
+bool ComputePipelineDescriptor::supportIndirectCommandBuffers() const { return get(this, &Fields::supportsIndirect); }
+NS::UInteger ComputePipelineDescriptor::maxCallStackDepth() const { return get(this, &Fields::maxCallStackDepth); }
+void ComputePipelineDescriptor::setMaxCallStackDepth(NS::UInteger depth) {
+    set(this, &Fields::maxCallStackDepth, depth);
+}
+
+void ComputePipelineDescriptor::setComputeFunction(const Function* function) {
+    set(this, &Fields::function, hold(function));
+}
+
+void ComputePipelineDescriptor::setLinkedFunctions(const LinkedFunctions* functions) {
+    set(this, &Fields::linked, holdCopy(functions));
+}
+
+void ComputePipelineDescriptor::setBinaryArchives(const NS::Array* archives) {
+    set(this, &Fields::archives, hold(archives));
+}
+
+void ComputePipelineDescriptor::setMaxTotalThreadsPerThreadgroup(NS::UInteger count) {
+    set(this, &Fields::maxThreads, count);
+}
+
+void ComputePipelineDescriptor::setSupportIndirectCommandBuffers(bool support) {
+    set(this, &Fields::supportsIndirect, support);
+}
+
+bool ComputePipelineDescriptor::threadGroupSizeIsMultipleOfThreadExecutionWidth() const {
+    return get(this, &Fields::wholeSimdGroups);
+}
+
+void ComputePipelineDescriptor::setThreadGroupSizeIsMultipleOfThreadExecutionWidth(bool isMultiple) {
+    set(this, &Fields::wholeSimdGroups, isMultiple);
+}
+
+ComputePipelineState* Device::newComputePipelineState(const ComputePipelineDescriptor* descriptor,
+                                                      PipelineOption options,
+                                                      const AutoreleasedComputePipelineReflection* reflection,
+                                                      NS::Error** error) {
+    return call(this, libraryError(error), [&](auto&) {
+        auto* state = make<ComputePipelineState>(this, createPipeline(this, descriptor, options));
+        stateOf(state)->label = hold(descriptor->label());
+        stateOf(state)->supportsIndirect = descriptor->supportIndirectCommandBuffers();
+        // metal-cpp declares this output as const.
+        if (reflection != nullptr) *const_cast<ComputePipelineReflection**>(reflection) = state->reflection();
+        return state;
+    });
+}
+
+ComputePipelineState* Device::newComputePipelineState(const Function* function, PipelineOption options,
+                                                      const AutoreleasedComputePipelineReflection* reflection,
+                                                      NS::Error** error) {
+    return newComputePipelineState(descriptorFor(function).get(), options, reflection, error);
+}
+
+void Device::newComputePipelineState(const ComputePipelineDescriptor* descriptor, PipelineOption options,
+                                     const NewComputePipelineStateWithReflectionCompletionHandlerFunction& handler) {
+    call(this, [&](auto&) {
+        runLater([this, copy = holdCopy(descriptor), options, handler] {
+            NS::Error* error = nullptr;
+            auto* state = newComputePipelineState(copy.get(), options, nullptr, &error)->autorelease();
+            if (handler) handler(state, state->reflection(), error);
+        });
+    });
+}
+
+void Device::newComputePipelineState(const Function* function, PipelineOption options,
+                                     const NewComputePipelineStateWithReflectionCompletionHandlerFunction& handler) {
+    newComputePipelineState(descriptorFor(function).get(), options, handler);
+}
+
+void Device::newComputePipelineState(const Function* function,
+                                     const NewComputePipelineStateCompletionHandlerFunction& handler) {
+    call(this, [&](auto&) {
+        createLater(
+            [this, held = hold(function)](NS::Error** error) { return newComputePipelineState(held.get(), error); },
+            handler);
+    });
+}
+
+Device* ComputePipelineState::device() const { return get(this, &DeviceObject::device); }
+NS::String* ComputePipelineState::label() const { return get(this, &DeviceObject::label); }
+NS::UInteger ComputePipelineState::threadExecutionWidth() const { return constant(this, ingot::abi::simdWidth); }
+
+NS::UInteger ComputePipelineState::maxTotalThreadsPerThreadgroup() const {
+    return call(this, [](auto& self) { return self.pipeline->maxThreadsPerThreadgroup(); });
+}
+
+NS::UInteger ComputePipelineState::staticThreadgroupMemoryLength() const {
+    return call(this, [](auto& self) { return self.pipeline->traits().staticThreadgroupBytes; });
+}
+
+bool ComputePipelineState::supportIndirectCommandBuffers() const {
+    return get(this, &State<ComputePipelineState>::supportsIndirect);
+}
+
+}  // namespace MTL
