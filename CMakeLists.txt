@@ -15,6 +15,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 option(INGOT_WERROR "Treat compiler warnings as errors" OFF)
 include(CTest)
 include(cmake/targets.cmake)
+include(cmake/add_metallib.cmake)
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
