@@ -35,9 +35,9 @@ Pointer inputPointer(Type type, std::uint32_t firstElement = 0) {
 }  // namespace
 
 std::vector<std::uint32_t> makeUniforms(Random& random) {
-    std::vector<std::uint32_t> uniforms;
-    for (unsigned i = 0; i < 4 * uniformsPerMagnitude; ++i) {
-        uniforms.push_back(valueOf(random, static_cast<Magnitude>(i / uniformsPerMagnitude)));
+    std::vector<std::uint32_t> uniforms(4 * uniformsPerMagnitude);
+    for (unsigned i = 0; i < uniforms.size(); ++i) {
+        uniforms[i] = valueOf(random, static_cast<Magnitude>(i / uniformsPerMagnitude));
     }
     return uniforms;
 }

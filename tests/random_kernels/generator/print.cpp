@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <ranges>
 
 namespace ingot::random_kernels {
 namespace {
@@ -76,8 +77,8 @@ std::string text(const Block& block, const std::string& indent) {
 
 /// Puts before `user` those declarations that it needs, directly or through a later one.
 std::string withDeclarations(const std::vector<Declaration>& declarations, std::string user, std::string_view indent) {
-    for (auto it = declarations.rbegin(); it != declarations.rend(); ++it) {
-        if (mentions(user, it->name)) user = fmt::format("{}{}\n{}", indent, it->text, user);
+    for (const auto& [name, definition] : std::views::reverse(declarations)) {
+        if (mentions(user, name)) user = fmt::format("{}{}\n{}", indent, definition, user);
     }
     return user;
 }
@@ -166,6 +167,7 @@ std::vector<Declaration> prelude() {
 
 std::string print(const Program& program) {
     std::vector<Declaration> helpers;
+    helpers.reserve(program.helpers.size());
     for (const Function& helper : program.helpers) {
         helpers.push_back({helper.name, fmt::format("{} {}(PARAMETERS{}) {{\n{}}}\n", helper.prefix, helper.name,
                                                     helper.parameters, bodyText(helper))});
