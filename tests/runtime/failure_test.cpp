@@ -1,0 +1,233 @@
+// Endless kernels, faults and forks end a command buffer, never the process.
+#include "runtime/fixture.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csetjmp>
+#include <csignal>
+#include <thread>
+
+namespace ingot::test {
+namespace {
+
+using runtime::Event;
+using runtime::Status;
+using testing::AllOf;
+using testing::Each;
+using testing::ExitedWithCode;
+using testing::HasSubstr;
+
+class Failures : public RuntimeTest {
+protected:
+    [[nodiscard]] CommandBufferHandle dispatchOf(const std::string& kernel, const runtime::Geometry& geometry) const {
+        const auto work = begin();
+        work->commands().setPipeline(named(kernel));
+        work->commands().setBuffer(0, words(runtime::volume(geometry.threads)));
+        work->commands().dispatch(geometry);
+        return work;
+    }
+
+    /// Writes one word past the end of a large buffer.
+    [[nodiscard]] CommandBufferHandle overrun(std::uint64_t count = 1 << 20, std::uint64_t groupCount = 1) const {
+        const auto work = begin();
+        work->commands().setDebugGroup("stage two");
+        work->commands().setPipeline(named("poke"));
+        work->commands().setBuffer(0, words(1 << 20));
+        work->commands().setBytes(1, bytesOf(count));
+        work->commands().dispatch(groups(groupCount, 32));
+        return work;
+    }
+
+    [[nodiscard]] bool stillWorks() const {
+        const auto values = words(100'000);
+        const auto work = begin();
+        encodeDigit(work->commands(), values, 3);
+        finish(*work);
+        return std::ranges::count(wordsOf(values), 3) == 100'000;
+    }
+};
+
+class TimeLimits : public Failures {};
+
+TEST_P(TimeLimits, EndAnEndlessKernelAndTheNextCommandBufferRuns) {
+    for (const std::string kernel : {"spin", "churn", "churn_together"}) {
+        const auto untouched = words(1);
+        const auto work = dispatchOf(kernel, threads(1 << 20, 64));
+        encodeDigit(work->commands(), untouched, 1);
+        work->setTimeLimit(0.05);
+        EXPECT_THAT(errorOf(ErrorKind::Timeout, [&] { finish(*work); }),
+                    AllOf(HasSubstr("kernel '" + kernel + "' timed out"), HasSubstr("0.05 s")));
+        EXPECT_THAT(wordsOf(untouched), Each(0));
+        EXPECT_TRUE(stillWorks());
+    }
+}
+
+TEST_P(TimeLimits, ComeFromTheEnvironmentAndLeaveOutWaitsForEvents) {
+    const ScopedVariable limit("INGOT_TIMEOUT", "0.25");
+    queue_ = std::make_unique<runtime::Queue>(device());
+    const auto gate = std::make_shared<Event>();
+    const auto patient = dispatchOf("increment", threads(1, 1));
+    patient->commands().wait(gate, 1);
+    encodeDigit(patient->commands(), words(1), 1);
+    patient->commit();
+    patient->waitUntilScheduled();
+    std::this_thread::sleep_for(std::chrono::milliseconds(400));
+    gate->signal(1);
+    errorOf(ErrorKind::Timeout, [&] { finish(*dispatchOf("spin", threads(1, 1))); });
+    EXPECT_EQ(patient->status(), Status::Completed);
+
+    const ScopedVariable nonsense("INGOT_TIMEOUT", "soon");
+    EXPECT_THAT(errorOf(ErrorKind::Usage, [&] { runtime::Queue{device()}; }), HasSubstr("INGOT_TIMEOUT is 'soon'"));
+}
+
+INGOT_ON_DEVICES(TimeLimits, "reference", "cpu", "gpu", "separate");
+
+class Faults : public Failures {};
+
+TEST_P(Faults, NameTheKernelOnWhicheverThreadTheyHappen) {
+    for (const std::uint64_t index : {std::uint64_t{1} << 20, std::uint64_t{1} << 55, ~std::uint64_t{0}}) {
+        for (const bool waiterRunsIt : {true, false}) {
+            const auto work = overrun(index, 5000);
+            work->commit();
+            if (!waiterRunsIt) {
+                work->waitUntilScheduled();
+            }
+            work->waitUntilCompleted();
+            ASSERT_NE(work->error(), nullptr);
+            EXPECT_EQ(work->error()->kind(), ErrorKind::Fault);
+            EXPECT_THAT(work->error()->what(), HasSubstr("kernel 'poke' in 'stage two' faulted"));
+            EXPECT_TRUE(stillWorks());
+        }
+    }
+}
+
+sigjmp_buf recovery;
+struct sigaction replaced;
+
+bool hostSurvivesItsOwnFault() {
+    if (sigsetjmp(recovery, 1) == 0) {
+        *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 1;
+        return false;
+    }
+    return true;
+}
+
+TEST_P(Faults, OfTheHostStillReachItsHandlersWheneverItInstalledThem) {
+    const auto kernelsFaultIsCaught = [&] {
+        const auto work = overrun();
+        work->commit();
+        work->waitUntilCompleted();
+        return work->status() == Status::Error;
+    };
+    const int status = inChild([&] {
+        std::signal(SIGSEGV, [](int) { siglongjmp(recovery, 1); });
+        const bool first = kernelsFaultIsCaught() && hostSurvivesItsOwnFault();
+        struct sigaction chaining{};
+        chaining.sa_flags = SA_SIGINFO;
+        chaining.sa_sigaction = [](int signal, siginfo_t* info, void* context) {
+            replaced.sa_sigaction(signal, info, context);
+        };
+        sigaction(SIGSEGV, &chaining, &replaced);
+        return first && kernelsFaultIsCaught() && hostSurvivesItsOwnFault() ? 0 : 1;
+    });
+    EXPECT_TRUE(ExitedWithCode(0)(status)) << status;
+}
+
+TEST_P(Faults, OfAHostWithNoHandlerStillEndIt) {
+    const int status = inChild([&] {
+        std::signal(SIGSEGV, SIG_DFL);
+        return stillWorks() && hostSurvivesItsOwnFault() ? 0 : 1;
+    });
+    EXPECT_TRUE(testing::KilledBySignal(SIGSEGV)(status)) << status;
+}
+
+TEST_P(Faults, AndEndlessKernelsDoNotHoldUpOtherQueues) {
+    const auto flag = words(1);
+    runtime::Queue other(device());
+    const auto spinning = other.newCommandBuffer();
+    spinning->commands().setPipeline(named("spin"));
+    spinning->commands().setBuffer(0, flag);
+    spinning->commands().dispatch(groups(64, 32));
+    spinning->commit();
+    spinning->waitUntilScheduled();
+    EXPECT_TRUE(stillWorks());
+    errorOf(ErrorKind::Fault, [&] { finish(*overrun()); });
+    EXPECT_EQ(spinning->status(), Status::Scheduled);
+    std::atomic_ref(view<std::uint32_t>(flag)[0]) = 1;
+    spinning->waitUntilCompleted();
+    EXPECT_EQ(spinning->status(), Status::Completed);
+}
+
+INGOT_ON_DEVICES(Faults, "reference", "cpu");
+
+class Forks : public Failures {};
+
+TEST_P(Forks, LeaveTheChildAWorkingQueueAndACompilerOfItsOwn) {
+    ASSERT_TRUE(stillWorks());
+    const auto gate = std::make_shared<Event>();
+    const auto parents = begin();
+    parents->commands().wait(gate, 1);
+    parents->commit();
+    const int status = inChild([&] {
+        std::vector<std::uint32_t> result(1);
+        run(kernel(fmt::format("kernel void k(device uint* r) {{ *r = {}; }}", getpid())), threads(1, 1), {result});
+        const bool refused =
+            errorOf(ErrorKind::Usage, [&] { parents->waitUntilCompleted(); }).find("fork") != std::string::npos;
+        return refused && stillWorks() && std::cmp_equal(result[0], getpid()) ? 0 : 1;
+    });
+    EXPECT_TRUE(ExitedWithCode(0)(status)) << status;
+    gate->signal(1);
+    EXPECT_TRUE(stillWorks());
+}
+
+TEST_P(Forks, MayExitWithAnEndlessKernelRunning) {
+    const int status = inChild([&]() -> int {
+        const auto work = dispatchOf("spin", groups(64, 32));
+        work->commit();
+        work->waitUntilScheduled();
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        std::exit(7);
+    });
+    EXPECT_TRUE(ExitedWithCode(7)(status)) << status;
+}
+
+INGOT_ON_DEVICES(Forks, "reference", "cpu");
+
+class GpuFailures : public Failures {};
+
+TEST_P(GpuFailures, AForkedChildIsToldWhyItHasNoGpu) {
+    ASSERT_TRUE(stillWorks());
+    const int status = inChild([&] {
+        return errorOf(ErrorKind::NotFound, [&] { static_cast<void>(words(1)); }).find("fork") == std::string::npos ? 1
+                                                                                                                    : 0;
+    });
+    EXPECT_TRUE(ExitedWithCode(0)(status)) << status;
+    EXPECT_TRUE(stillWorks());
+}
+
+TEST_P(GpuFailures, AFaultIsReportedOnceAndLaterWorkFailsClearly) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");  // A new program, since the fault ruins the context.
+    const auto faultThenRun = [&] {
+        fmt::print(stderr, "{}\n", errorOf(ErrorKind::Fault, [&] { finish(*overrun(std::uint64_t{1} << 40)); }));
+        fmt::print(stderr, "{}\n", errorOf(ErrorKind::Usage, [&] { static_cast<void>(stillWorks()); }));
+        std::exit(0);
+    };
+    EXPECT_EXIT(faultThenRun(), ExitedWithCode(0), "kernel 'poke' in 'stage two' faulted.*a kernel has faulted");
+}
+
+TEST_P(GpuFailures, TheProgramMayExitWithAnEndlessKernelRunning) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto spinThenExit = [&] {
+        alarm(20);
+        dispatchOf("spin", groups(4096, 256))->commit();
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+        std::exit(7);
+    };
+    EXPECT_EXIT(spinThenExit(), ExitedWithCode(7), "");
+}
+
+INGOT_ON_DEVICES(GpuFailures, "gpu");
+
+}  // namespace
+}  // namespace ingot::test
