@@ -37,15 +37,47 @@ inline float2 multiplyAccumulate(float2 a, float2 b, float2 sum) {
     return accumulatePair<6>(a, b, accumulatePair<4>(a, b, accumulatePair<2>(a, b, accumulatePair<0>(a, b, sum))));
 }
 
-// Where a lane's two elements lie in memory, counted in elements.
-struct Place {
-    ulong first;
-    ulong step;
-};
+// A GPU's lanes each reach their own elements in memory. Vector units are far quicker at moving whole rows, with lane
+// 4 r + c / 2 holding columns c and c + 1 of row r, and shuffling between that order and the matrix's.
+inline bool movesWholeRows() {
+    return !__ingot_has_approximations();
+}
 
-inline Place place(ulong stride, ulong2 origin, bool isTransposed) {
-    ulong down = isTransposed ? column() : row(), across = isTransposed ? row() : column();
-    return {(origin.y + down) * stride + origin.x + across, isTransposed ? stride : 1};
+inline ulong offsetInRowOrder(ulong stride) {
+    return (lane() >> 2) * stride + ulong(lane() & 3) * 2;
+}
+
+// Swaps rows and columns, in the matrix's order.
+template <class T>
+vec<T, 2> transposed(vec<T, 2> pair) {
+    vec<T, 2> first = shuffle(pair, rowBits(column()) | columnBits(row()));
+    vec<T, 2> second = shuffle(pair, rowBits(column() + 1) | columnBits(row()));
+    return vec<T, 2>(row() & 1 ? first.y : first.x, row() & 1 ? second.y : second.x);
+}
+
+template <class T, class Pointer>
+vec<T, 2> load(Pointer corner, ulong stride, bool isTransposed) {
+    if (movesWholeRows()) {
+        Pointer first = corner + offsetInRowOrder(stride);
+        vec<T, 2> pair = shuffle(vec<T, 2>(first[0], first[1]), row() * 4 + column() / 2);
+        return isTransposed ? transposed(pair) : pair;
+    }
+    Pointer first = corner + (isTransposed ? column() * stride + row() : row() * stride + column());
+    return vec<T, 2>(first[0], first[isTransposed ? stride : 1]);
+}
+
+template <class T, class Pointer>
+void store(vec<T, 2> pair, Pointer corner, ulong stride, bool isTransposed) {
+    if (movesWholeRows()) {
+        pair = shuffle(isTransposed ? transposed(pair) : pair, rowBits(lane() >> 2) | columnBits(lane() * 2));
+        Pointer first = corner + offsetInRowOrder(stride);
+        first[0] = pair.x;
+        first[1] = pair.y;
+    } else {
+        Pointer first = corner + (isTransposed ? column() * stride + row() : row() * stride + column());
+        first[0] = pair.x;
+        first[isTransposed ? stride : 1] = pair.y;
+    }
 }
 
 }  // namespace __ingot::tile
@@ -90,17 +122,15 @@ simdgroup_matrix<T, Cols, Rows> make_filled_simdgroup_matrix(U value) {
     template <class T> \
     void simdgroup_load(thread simdgroup_matrix<T, 8>& d, const space __ingot::given<T>* source, \
                         ulong elements_per_row = 8, ulong2 origin = 0, bool transpose = false) { \
-        __ingot::tile::Place at = __ingot::tile::place(elements_per_row, origin, transpose); \
-        d.__elements.x = source[at.first]; \
-        d.__elements.y = source[at.first + at.step]; \
+        d.__elements = __ingot::tile::load<T>(source + origin.y * elements_per_row + origin.x, elements_per_row, \
+                                              transpose); \
     }
 #define __INGOT_MATRIX_STORE(space) \
     template <class T> \
     void simdgroup_store(simdgroup_matrix<T, 8> a, space __ingot::given<T>* destination, \
                          ulong elements_per_row = 8, ulong2 origin = 0, bool transpose = false) { \
-        __ingot::tile::Place at = __ingot::tile::place(elements_per_row, origin, transpose); \
-        destination[at.first] = a.__elements.x; \
-        destination[at.first + at.step] = a.__elements.y; \
+        __ingot::tile::store(a.__elements, destination + origin.y * elements_per_row + origin.x, elements_per_row, \
+                             transpose); \
     }
 __INGOT_MATRIX_LOAD(device)
 __INGOT_MATRIX_LOAD(threadgroup)

@@ -24,6 +24,9 @@ __INGOT_ELEMENT_TYPES(__INGOT_VECTOR_NAMES)
 namespace metal {
 template <class T, int N> using vec = __ingot::vec<T, N>;
 template <class T, int N> using packed_vec = __ingot::vec<T, N, true>;
+
+// Unpacking gives both operands of a ?: one type.
+template <class T, int N> constexpr vec<T, N> __load(packed_vec<T, N> value) { return value; }
 }
 
 #define __INGOT_SUBSCRIPT(space) \
