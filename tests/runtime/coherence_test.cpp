@@ -26,6 +26,13 @@ std::uint64_t countOf(const BufferHandle& buffer, std::uint32_t value) {
     return std::ranges::count(view<std::uint32_t>(buffer), value);
 }
 
+// An upload may read these bytes meanwhile. That does no harm: no kernel uses them, and they are sent again later.
+[[gnu::no_sanitize("thread")]] void incrementEvenBytes(std::span<volatile std::uint8_t> bytes) {
+    for (volatile std::uint8_t* byte = bytes.data(); byte < bytes.data() + bytes.size(); byte += 2) {
+        *byte = *byte + 1;
+    }
+}
+
 class Coherence : public RuntimeTest {};
 
 TEST_P(Coherence, TheHostAndAKernelWriteAlternateBytesAtOnce) {
@@ -43,9 +50,7 @@ TEST_P(Coherence, TheHostAndAKernelWriteAlternateBytesAtOnce) {
             // Any byte that was put back as it used to be would lose an increment.
             std::uint8_t expected = bytes[0];
             do {
-                for (std::size_t i = 0; i < bytes.size(); i += 2) {
-                    bytes[i] = bytes[i] + 1;
-                }
+                incrementEvenBytes(bytes);
                 ++expected;
             } while (work->status() < Status::Completed);
             ASSERT_EQ(countOf(buffer, (expected + (round << 8)) * 0x10001U), count) << "in round " << +round;

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cfenv>
+#include <cmath>
 #include <csetjmp>
 #include <csignal>
 #include <thread>
@@ -100,6 +102,31 @@ TEST_P(Faults, NameTheKernelOnWhicheverThreadTheyHappen) {
             EXPECT_TRUE(stillWorks());
         }
     }
+}
+
+TEST_P(Faults, IncludeRecursionThatNeverEnds) {
+    const PipelineHandle deep = kernel(R"(
+        uint descend(device uint* values, uint depth) {
+            if (depth == values[0]) return 1;
+            return descend(values, depth + 2) * depth + descend(values, depth + 4);
+        }
+        kernel void deep(device uint* values) { values[1] = descend(values, 1); })");
+    std::vector<std::uint32_t> values(2);
+    EXPECT_THAT(errorOf(ErrorKind::Fault, [&] { run(deep, threads(1, 1), {values}); }), HasSubstr("kernel 'deep'"));
+    EXPECT_TRUE(stillWorks());
+}
+
+TEST_P(Faults, DoNotComeFromTheHostsFloatingPointModes) {
+    const PipelineHandle sums = kernel("kernel void k(device float* v) { v[0] += v[1]; v[2] *= v[2]; }");
+    std::vector<float> values{1, 1e-20F, 1e30F};
+    std::fesetround(FE_UPWARD);
+    feenableexcept(FE_OVERFLOW);
+    EXPECT_NO_THROW(run(sums, threads(1, 1), {values}));
+    const volatile float tiny = values[1];
+    const volatile float roundedUp = 1 + tiny;
+    std::fesetenv(FE_DFL_ENV);
+    EXPECT_GT(roundedUp, 1);
+    EXPECT_THAT(values, testing::ElementsAre(1, 1e-20F, INFINITY));
 }
 
 sigjmp_buf recovery;

@@ -4,8 +4,13 @@
 #include "support/pages.h"
 #include "support/process.h"
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
+#include <cfenv>
 #include <csetjmp>
 #include <csignal>
 #include <cstring>
@@ -68,6 +73,8 @@ void handle(std::size_t layer, int signal, siginfo_t* info, void* context) {
     if (Guard* guard = activeGuard; guard != nullptr && info->si_code > 0) {
         guard->signal = signal;
         guard->address = addressOf(info->si_addr);
+        // Saving the mask on the way in would cost every dispatch a system call.
+        pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
         siglongjmp(guard->exit, 1);
     }
     passOn(predecessors[std::ranges::find(faultSignals, signal) - faultSignals.begin()][layer], signal, info, context);
@@ -134,6 +141,31 @@ private:
     Pages pages_;
 };
 
+/// Kernels round to nearest and never trap on arithmetic, whatever the program has chosen for this thread.
+class DefaultArithmetic {
+public:
+#ifdef __x86_64__
+    // The standard functions also save the x87 unit's state, which takes ten times as long.
+    DefaultArithmetic() : saved_(_mm_getcsr()) { _mm_setcsr(_MM_MASK_MASK); }
+    ~DefaultArithmetic() { _mm_setcsr(saved_); }
+#else
+    DefaultArithmetic() {
+        std::fegetenv(&saved_);
+        std::fesetenv(FE_DFL_ENV);
+    }
+    ~DefaultArithmetic() { std::fesetenv(&saved_); }
+#endif
+    DefaultArithmetic(const DefaultArithmetic&) = delete;
+    DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+
+private:
+#ifdef __x86_64__
+    unsigned saved_;
+#else
+    std::fenv_t saved_{};
+#endif
+};
+
 }  // namespace
 
 void Fault::raise() const {
@@ -163,6 +195,7 @@ void installFaultHandlers() {
 
 std::optional<Fault> runGuarded(void (*body)(const void*), const void* argument) {
     thread_local const SignalStack signalStack;
+    const DefaultArithmetic arithmetic;
     Guard guard;
     if (sigsetjmp(guard.exit, 0) != 0) {
         activeGuard = nullptr;
