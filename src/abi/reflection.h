@@ -32,13 +32,14 @@ struct Type {
     ScalarType scalar = ScalarType::UChar;  ///< Of a scalar, vector or matrix.
     std::uint32_t rows = 1;                 ///< A vector's or a matrix column's components.
     std::uint64_t count = 1;                ///< A matrix's columns or an array's elements.
-    std::vector<Member> members;            ///< A struct's fields, or an array's one nameless element.
+    std::vector<Member> members;  ///< A struct's fields; or, nameless, an array's element or a pointer's target.
 };
 
 struct Member {
     std::string name;
     std::uint64_t offset = 0;
     Type type;
+    std::optional<std::uint32_t> id;  ///< Its `[[id(n)]]` in an argument buffer, if that is written.
 };
 
 /// A parameter that the host binds. Built-in inputs such as thread positions are not listed.
@@ -71,6 +72,7 @@ struct KernelInfo {
 struct Reflection {
     std::vector<KernelInfo> kernels;
     std::vector<FunctionConstant> constants;
+    std::vector<std::string> graphicsFunctions;  ///< Vertex, fragment and mesh functions, which are not compiled.
 };
 
 }  // namespace ingot::abi

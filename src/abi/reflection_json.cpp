@@ -70,12 +70,18 @@ void from_json(const json& json, Type& type) {
 
 void to_json(json& json, const Member& member) {
     json = {{"name", member.name}, {"offset", member.offset}, {"type", member.type}};
+    if (member.id) {
+        json["id"] = *member.id;
+    }
 }
 
 void from_json(const json& json, Member& member) {
     json.at("name").get_to(member.name);
     json.at("offset").get_to(member.offset);
     json.at("type").get_to(member.type);
+    if (const auto id = json.find("id"); id != json.end()) {
+        member.id = id->get<std::uint32_t>();
+    }
 }
 
 void to_json(json& json, const Argument& argument) {
@@ -129,11 +135,15 @@ void from_json(const json& json, KernelInfo& kernel) {
 
 void to_json(json& json, const Reflection& reflection) {
     json = {{"kernels", reflection.kernels}, {"constants", reflection.constants}};
+    if (!reflection.graphicsFunctions.empty()) {
+        json["graphics_functions"] = reflection.graphicsFunctions;
+    }
 }
 
 void from_json(const json& json, Reflection& reflection) {
     json.at("kernels").get_to(reflection.kernels);
     json.at("constants").get_to(reflection.constants);
+    reflection.graphicsFunctions = json.value("graphics_functions", std::vector<std::string>{});
 }
 
 }  // namespace ingot::abi

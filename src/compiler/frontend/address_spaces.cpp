@@ -1,11 +1,8 @@
 #include "compiler/frontend/address_spaces.h"
 
-#include <clang/AST/DeclTemplate.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/Basic/DiagnosticSema.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/Sema/ParsedAttr.h>
-#include <clang/Sema/Sema.h>
-#include <clang/Sema/TemplateInstCallback.h>
 
 #include <algorithm>
 #include <array>
@@ -67,6 +64,7 @@ public:
         } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) {
             if (name == "msl_extern" && variable->isFileVarDecl()) {
                 variable->setStorageClass(clang::SC_Extern);
+                variable->setConstexpr(false);
             } else if (variable->isLocalVarDecl() && variable->getType().getAddressSpace() == threadgroupSpace) {
                 variable->setStorageClass(clang::SC_Static);
             }
@@ -87,95 +85,6 @@ private:
 
 const clang::ParsedAttrInfoRegistry::Add<DeclarationAttributes> registration("msl", "");
 
-bool hasSpace(const clang::TemplateArgument& argument) {
-    if (argument.getKind() == clang::TemplateArgument::Pack) {
-        return llvm::any_of(argument.pack_elements(), hasSpace);
-    }
-    return argument.getKind() == clang::TemplateArgument::Type && argument.getAsType().hasAddressSpace();
-}
-
-/// Looks through a template's parameters, as written, for a `thread T` whose `T` was deduced with a space.
-class ClashFinder final : public clang::DynamicRecursiveASTVisitor {
-public:
-    ClashFinder(const ThreadMarks& marks, llvm::ArrayRef<clang::TemplateArgument> deduced)
-        : marks_(marks), deduced_(deduced) {}
-
-    clang::SourceLocation find(const clang::Decl* pattern) {
-        if (const auto* function = llvm::dyn_cast<clang::FunctionTemplateDecl>(pattern)) {
-            depth_ = function->getTemplateParameters()->getDepth();
-            for (const clang::ParmVarDecl* parameter : function->getTemplatedDecl()->parameters()) {
-                if (const clang::TypeSourceInfo* written = parameter->getTypeSourceInfo()) {
-                    TraverseTypeLoc(written->getTypeLoc());
-                }
-            }
-        } else if (const auto* type = llvm::dyn_cast<clang::ClassTemplatePartialSpecializationDecl>(pattern)) {
-            searchSpecialization(*type);
-        } else if (const auto* variable = llvm::dyn_cast<clang::VarTemplatePartialSpecializationDecl>(pattern)) {
-            searchSpecialization(*variable);
-        }
-        return clash_;
-    }
-
-    bool VisitTemplateTypeParmTypeLoc(clang::TemplateTypeParmTypeLoc use) override {
-        if (wasGivenSpace(use.getTypePtr()) && marks_.contains(use.getNameLoc())) {
-            clash_ = use.getNameLoc();
-        }
-        return true;
-    }
-
-    // An alias template for `thread T*`.
-    bool VisitTemplateSpecializationTypeLoc(clang::TemplateSpecializationTypeLoc use) override {
-        const QualType pointee = use.getType()->getPointeeType();
-        if (!pointee.isNull() && !pointee.hasAddressSpace() &&
-            wasGivenSpace(pointee->getAs<clang::TemplateTypeParmType>())) {
-            clash_ = use.getBeginLoc();
-        }
-        return true;
-    }
-
-private:
-    template <class Partial>
-    void searchSpecialization(const Partial& partial) {
-        depth_ = partial.getTemplateParameters()->getDepth();
-        for (const auto& argument : partial.getTemplateArgsAsWritten()->arguments()) {
-            TraverseTemplateArgumentLoc(argument);
-        }
-    }
-
-    bool wasGivenSpace(const clang::TemplateTypeParmType* parameter) const {
-        return parameter != nullptr && parameter->getDepth() == depth_ && parameter->getIndex() < deduced_.size() &&
-               hasSpace(deduced_[parameter->getIndex()]);
-    }
-
-    const ThreadMarks& marks_;
-    llvm::ArrayRef<clang::TemplateArgument> deduced_;
-    unsigned depth_ = 0;
-    clang::SourceLocation clash_;
-};
-
-/// Runs after deduction and inside the SFINAE trap, so its error only removes the candidate.
-class ThreadDeduction final : public clang::TemplateInstantiationCallback {
-public:
-    ThreadDeduction(clang::Sema& sema, const ThreadMarks& marks) : sema_(sema), marks_(marks) {}
-
-    void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext& step) override {
-        if (step.Kind != clang::Sema::CodeSynthesisContext::DeducedTemplateArgumentSubstitution ||
-            llvm::none_of(step.template_arguments(), hasSpace)) {
-            return;
-        }
-        if (const auto clash = ClashFinder(marks_, step.template_arguments()).find(step.Entity); clash.isValid()) {
-            sema_.Diag(clash, clang::diag::err_attribute_address_multiple_qualifiers);
-        }
-    }
-    void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}
-    void initialize(const clang::Sema&) override {}
-    void finalize(const clang::Sema&) override {}
-
-private:
-    clang::Sema& sema_;
-    const ThreadMarks& marks_;
-};
-
 QualType referToGeneric(clang::ASTContext& ast, QualType reference) {
     if (!reference->isReferenceType() || reference->getPointeeType().hasAddressSpace()) {
         return reference;
@@ -195,10 +104,6 @@ std::optional<clang::LangAS> spaceNamed(llvm::StringRef keyword) {
 const char* nameOfSpace(clang::LangAS space) {
     const auto* found = std::ranges::find(namedSpaces, space, &NamedSpace::space);
     return found == namedSpaces.end() ? "unknown" : found->keyword;
-}
-
-void restrictThreadDeduction(clang::Sema& sema, const ThreadMarks& marks) {
-    sema.TemplateInstCallbacks.push_back(std::make_unique<ThreadDeduction>(sema, marks));
 }
 
 void makeSpecialMemberGeneric(const clang::Decl& member) {

@@ -13,7 +13,6 @@
 
 namespace clang {
 class Decl;
-class Sema;
 }  // namespace clang
 
 namespace ingot::frontend {
@@ -36,9 +35,6 @@ const char* nameOfSpace(clang::LangAS space);
 
 /// `thread` leaves no trace in a type, so the token rewriter records where the tokens on each side of it are.
 using ThreadMarks = llvm::DenseSet<clang::SourceLocation>;
-
-/// Makes deduction fail when a parameter written `thread T` would put another address space inside `T`.
-void restrictThreadDeduction(clang::Sema& sema, const ThreadMarks& marks);
 
 /// Lets a defaulted constructor or assignment work in every address space. Leaves other declarations alone.
 void makeSpecialMemberGeneric(const clang::Decl& member);

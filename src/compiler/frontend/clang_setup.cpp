@@ -61,7 +61,7 @@ std::vector<const char*> argumentsFor(const abi::CompileOptions& options) {
 void chooseWarnings(clang::DiagnosticsEngine& diagnostics) {
     namespace diag = clang::diag;
     // Valid in MSL, or provoked by the token rewriter.
-    for (const char* group : {"c++11-narrowing", "gcc-compat", "duplicate-decl-specifier", "c++20-extensions",
+    for (const char* group : {"gcc-compat", "vla-cxx-extension", "duplicate-decl-specifier", "c++20-extensions",
                               "c99-designator", "undefined-internal", "extern-initializer"}) {
         diagnostics.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored);
     }
@@ -101,6 +101,9 @@ std::string optionsPrelude(const abi::CompileOptions& options) {
 const bool __ingot_fast_functions = {};
 )",
                                    options.languageVersion, options.fastFunctions);
+    if (options.languageVersion >= 310) {
+        text += "#define __HAVE_BFLOAT__ 1\n";
+    }
     if (options.relaxedMath && options.fastFunctions) {
         text += "#define __FAST_MATH__ 1\n";
     }

@@ -1,6 +1,5 @@
 #include "compiler/frontend/declaration_collector.h"
 
-#include "compiler/frontend/language_rules.h"
 #include "compiler/frontend/metal_semantics.h"
 
 #include <clang/AST/ASTContext.h>
@@ -22,7 +21,7 @@ bool DeclarationCollector::HandleTopLevelDecl(clang::DeclGroupRef group) {
     for (clang::Decl* declaration : group) {
         const bool checks = isUsers(*declaration);
         if (checks) {
-            checkLanguageRules(*declaration, threadMarks_, languageVersion_);
+            checkLanguageRules(*declaration, rules_);
             applyMetalSemantics(*declaration);
         }
         collect(declaration, checks);

@@ -1,12 +1,11 @@
 // Receives each declaration that Clang completes, instantiates or reads from the precompiled library.
 #pragma once
 
-#include "compiler/frontend/address_spaces.h"
+#include "compiler/frontend/language_rules.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTMutationListener.h>
 
-#include <cstdint>
 #include <vector>
 
 namespace ingot::frontend {
@@ -14,8 +13,7 @@ namespace ingot::frontend {
 /// Applies MSL's rules to each, and keeps the definitions so that code can be generated later, one kernel at a time.
 class DeclarationCollector final : public clang::ASTConsumer, public clang::ASTMutationListener {
 public:
-    DeclarationCollector(const ThreadMarks& threadMarks, std::uint32_t languageVersion)
-        : threadMarks_(threadMarks), languageVersion_(languageVersion) {}
+    explicit DeclarationCollector(const RuleContext& rules) : rules_(rules) {}
 
     /// The user's functions, function templates and variables, with namespaces opened.
     [[nodiscard]] const std::vector<clang::Decl*>& userDeclarations() const { return userDeclarations_; }
@@ -33,8 +31,7 @@ private:
     void collect(clang::Decl* declaration, bool isUsers);
     void offer(clang::Decl* definition);
 
-    const ThreadMarks& threadMarks_;
-    std::uint32_t languageVersion_;
+    RuleContext rules_;
     std::vector<clang::Decl*> userDeclarations_;
     std::vector<clang::Decl*> definitions_;
     clang::ASTConsumer* generator_ = nullptr;

@@ -53,6 +53,39 @@ void removeRepeatedNames(std::string& text) {
     }
 }
 
+/// `thread` is Clang's default space, which it does not print.
+std::string withThreadSpace(std::string text) {
+    static const llvm::Regex pointer("'((const |volatile )*)([a-zA-Z_][^'*&(]* [*&])'");
+    llvm::SmallVector<llvm::StringRef> groups;
+    for (std::size_t at = 0; pointer.match(llvm::StringRef(text).substr(at), &groups);) {
+        at = groups[3].data() - text.data();
+        const auto names = [&](const char* space) { return groups[3].contains(space); };
+        if (llvm::none_of(std::array{"device ", "constant ", "thread ", "threadgroup "}, names)) {
+            text.insert(at, "thread ");
+        }
+    }
+    return text;
+}
+
+/// A vector is a class, so Clang explains a bad assignment by the member functions that it could not call.
+std::optional<std::string> explainVectorAssignment(const std::vector<StoredDiagnostic>& report) {
+    const llvm::StringRef message = report.front().getMessage();
+    const bool isSwizzle = message.contains("'__set_");
+    if (!isSwizzle && !message.starts_with("no viable overloaded '")) {
+        return std::nullopt;
+    }
+    for (const StoredDiagnostic& part : report) {
+        if (part.getMessage().contains("'this' object is in address space '2'")) {
+            return "a value in 'constant' memory is read-only";
+        }
+        if (part.getMessage().contains("not marked const") && (isSwizzle || part.getLocation().isInSystemHeader())) {
+            const llvm::StringRef type = part.getMessage().split("has type '").second.split('\'').first;
+            return "a value of type '" + type.str() + "' is read-only";
+        }
+    }
+    return isSwizzle ? std::optional("expression is not assignable") : std::nullopt;
+}
+
 bool isInLibrary(const StoredDiagnostic& diagnostic) {
     const clang::FullSourceLoc& place = diagnostic.getLocation();
     return place.isValid() && place.isInSystemHeader();
@@ -80,9 +113,10 @@ std::optional<std::string> unsupportedFeatureAt(const StoredDiagnostic& error, c
 }
 
 void print(const std::vector<StoredDiagnostic>& report, const clang::LangOptions& language,
-           clang::TextDiagnostic& printer) {
+           clang::TextDiagnostic& printer, bool& wasRelocated) {
     const auto emit = [&](const StoredDiagnostic& place, Level level, const std::string& message) {
-        printer.emitDiagnostic(place.getLocation(), level, message, place.getRanges(), {});
+        printer.emitDiagnostic(place.getLocation(), level, withThreadSpace(inMetalTerms(message)), place.getRanges(),
+                               {});
     };
     const StoredDiagnostic& first = report.front();
     if (const auto feature = unsupportedFeatureAt(first, language)) {
@@ -100,13 +134,19 @@ void print(const std::vector<StoredDiagnostic>& report, const clang::LangOptions
     if (place != &first && first.getID() == diag::err_static_assert_requirement_failed && message.contains("': ")) {
         message = message.rsplit("': ").second;
     }
-    emit(*place, first.getLevel(), inMetalTerms(message.str()));
+    // The rest of that template's errors, which come with no notes, say the same less clearly.
+    if (wasRelocated && isInLibrary(*place)) {
+        return;
+    }
+    wasRelocated = place != &first;
+    emit(*place, first.getLevel(), explainVectorAssignment(report).value_or(message.str()));
 
     std::size_t shown = 0;
     for (const StoredDiagnostic& note : llvm::drop_begin(report)) {
-        const bool isHidden = isInLibrary(note) || note.getID() == diag::note_ovl_builtin_candidate;
+        const bool isHidden = isInLibrary(note) || note.getID() == diag::note_ovl_builtin_candidate ||
+                              note.getMessage().contains("'__generic'");
         if (&note != place && (!isHidden || isInLibrary(*place)) && ++shown <= maxNotes) {
-            emit(note, Level::Note, inMetalTerms(note.getMessage().str()));
+            emit(note, Level::Note, note.getMessage().str());
         }
     }
 }
@@ -126,6 +166,10 @@ std::string inMetalTerms(std::string text) {
         {"__generic ", ""},
         {" __generic", ""},
         {" __restrict", ""},
+        {"variable length arrays are not supported for the current target",
+         "the size of an array must be a constant expression"},
+        {"__restrict ", ""},
+        {"multiple address spaces specified for type", "a 'thread' parameter cannot take another address space"},
         {"_Float16", "half"},
         {"__bf16", "bfloat"},
         {"unsigned char", "uchar"},
@@ -183,11 +227,13 @@ std::string DiagnosticLog::takeText(const clang::LangOptions& language) {
     clang::DiagnosticOptions options;
     options.ShowCarets = true;
     options.ShowColumn = true;
+    options.ShowPresumedLoc = true;
     options.MacroBacktraceLimit = 4;
     {
         clang::TextDiagnostic printer(out, language, options);
+        bool wasRelocated = false;
         for (const auto& report : std::exchange(reports_, {})) {
-            print(report, language, printer);
+            print(report, language, printer, wasRelocated);
         }
     }
     return text;

@@ -31,6 +31,10 @@ struct EntryPoint {
     std::vector<std::pair<std::string, BuiltinValue>> builtinVariables;
 };
 
+/// Until function constants are bound: on a module, the functions that initialize its variables, in order; on a
+/// template's variable, the function that initializes it.
+constexpr const char* initializerMetadata = "ingot.initializer";
+
 // Until its function constants are bound, a kernel's module has globals with these names.
 inline std::string constantSymbol(std::uint32_t index) {
     return "ingot.constant." + std::to_string(index);

@@ -9,12 +9,13 @@
 #include "support/error.h"
 #include "support/hash.h"
 
-#include <clang/Basic/Stack.h>
 #include <fmt/format.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/thread.h>
 
 #include <algorithm>
+#include <future>
 #include <list>
 #include <mutex>
 
@@ -64,19 +65,13 @@ private:
     std::list<Entry> entries_;
 };
 
-std::mutex mutex;
-
 RecentUnits& recentUnits() {
     // Never destroyed: taking ASTs apart would only delay the exit.
     static auto* units = new RecentUnits;
     return *units;
 }
 
-}  // namespace
-
-abi::CompiledSource compile(const abi::Source& source) {
-    const std::scoped_lock lock(mutex);
-    clang::noteBottomOfStack();
+abi::CompiledSource compileUnit(const abi::Source& source) {
     const auto files = SourceFiles::open(source);
     auto parsed = std::make_unique<ParsedUnit>(StandardLibrary::installed(), files, source.options);
     std::string warnings = parsed->check();
@@ -91,9 +86,8 @@ abi::CompiledSource compile(const abi::Source& source) {
     return result;
 }
 
-LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const abi::Specialization& specialization) {
-    const std::scoped_lock lock(mutex);
-    clang::noteBottomOfStack();
+LoadedKernel loadFromUnit(llvm::LLVMContext& context, const abi::Unit& unit,
+                          const abi::Specialization& specialization) {
     ParsedUnit& parsed = recentUnits().findOrParse(unit);
     const auto& kernels = parsed.reflection().kernels;
     const std::size_t index =
@@ -111,6 +105,28 @@ LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const
         bindFunctionConstants(*loaded.module, reflection.kernels[index], reflection.constants, specialization);
     keepOnlyReached(*loaded.module);
     return loaded;
+}
+
+std::mutex mutex;
+
+/// One at a time, and on a stack that holds Clang's recursion through the longest expression that `Tokens` accepts.
+template <class Work>
+auto runExclusively(Work work) {
+    constexpr unsigned stackBytes = 256U << 20;
+    std::packaged_task<decltype(work())()> task(std::move(work));
+    const std::scoped_lock lock(mutex);
+    llvm::thread(std::optional(stackBytes), [&] { task(); }).join();
+    return task.get_future().get();
+}
+
+}  // namespace
+
+abi::CompiledSource compile(const abi::Source& source) {
+    return runExclusively([&] { return compileUnit(source); });
+}
+
+LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const abi::Specialization& specialization) {
+    return runExclusively([&] { return loadFromUnit(context, unit, specialization); });
 }
 
 void precompileStandardLibrary() {

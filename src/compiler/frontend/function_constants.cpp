@@ -89,11 +89,7 @@ std::vector<abi::ArgumentTraits> bindFunctionConstants(llvm::Module& module, con
         }
     }
     answerWhetherDefined(module, defined);
-    if (const llvm::GlobalVariable* constructors = module.getNamedGlobal("llvm.global_ctors")) {
-        for (const llvm::Value* entry : constructors->getInitializer()->operand_values()) {
-            evaluator.run(*llvm::cast<llvm::Function>(llvm::cast<llvm::ConstantStruct>(entry)->getOperand(1)));
-        }
-    }
+    evaluator.runInitializers();
     evaluator.commit();
     for (llvm::GlobalVariable& variable : module.globals()) {
         variable.setConstant(variable.getAddressSpace() != threadgroupSpaceNumber);

@@ -1,6 +1,7 @@
 #include "compiler/frontend/initializer_evaluator.h"
 
 #include "compiler/frontend/address_spaces.h"
+#include "compiler/frontend/entry_point.h"
 #include "support/error.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -60,8 +61,22 @@ void InitializerEvaluator::set(llvm::GlobalVariable& variable, llvm::ArrayRef<st
     memory.changed = true;
 }
 
-void InitializerEvaluator::run(llvm::Function& constructor) {
-    call(constructor, {});
+void InitializerEvaluator::runInitializers() {
+    llvm::NamedMDNode* ordered = module_.getOrInsertNamedMetadata(initializerMetadata);
+    for (const llvm::MDNode* function : ordered->operands()) {
+        call(*llvm::mdconst::extract<llvm::Function>(function->getOperand(0)), {});
+    }
+    ordered->eraseFromParent();
+    for (llvm::GlobalVariable& variable : module_.globals()) {
+        initializeOnce(variable);
+    }
+}
+
+void InitializerEvaluator::initializeOnce(llvm::GlobalVariable& variable) {
+    if (const llvm::MDNode* function = variable.getMetadata(initializerMetadata)) {
+        variable.setMetadata(initializerMetadata, nullptr);
+        call(*llvm::mdconst::extract<llvm::Function>(function->getOperand(0)), {});
+    }
 }
 
 void InitializerEvaluator::commit() {
@@ -212,6 +227,7 @@ InitializerEvaluator::Place InitializerEvaluator::locate(Constant* pointer, std:
     if (variable == nullptr || variable->isDeclaration() || variable->getAddressSpace() == threadgroupSpaceNumber) {
         refuse("it uses memory that exists only while a kernel runs");
     }
+    initializeOnce(*variable);
     Memory& memory = memoryOf(*variable);
     if (size > memory.bytes.size() || offset.ugt(memory.bytes.size() - size)) {
         refuse("it goes outside an array");

@@ -36,7 +36,7 @@ public:
     void set(llvm::GlobalVariable& variable, llvm::ArrayRef<std::uint8_t> bytes);
 
     /// Throws a compile error, with the source line, for code that cannot run at compile time.
-    void run(llvm::Function& constructor);
+    void runInitializers();
 
     /// Makes what each global now holds its initializer.
     void commit();
@@ -53,6 +53,7 @@ private:
     };
     using Frame = llvm::DenseMap<const llvm::Value*, llvm::Constant*>;
 
+    void initializeOnce(llvm::GlobalVariable& variable);
     llvm::Constant* call(llvm::Function& function, llvm::ArrayRef<llvm::Constant*> arguments);
     llvm::Constant* execute(llvm::Instruction& instruction, llvm::ArrayRef<llvm::Constant*> operands);
     llvm::Constant* executeCall(llvm::CallBase& site, llvm::ArrayRef<llvm::Constant*> operands);

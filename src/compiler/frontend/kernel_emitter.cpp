@@ -4,6 +4,7 @@
 #include "compiler/frontend/diagnostics.h"
 #include "compiler/frontend/kernel_module.h"
 #include "compiler/frontend/library_contents.h"
+#include "compiler/frontend/math_scopes.h"
 #include "compiler/frontend/parse.h"
 
 #include <clang/AST/GlobalDecl.h>
@@ -92,7 +93,11 @@ std::unique_ptr<llvm::Module> emitKernel(llvm::LLVMContext& context, Parse& pars
     for (const auto& [variable, value] : contents.builtinVariables) {
         entry.builtinVariables.emplace_back(generator->GetMangledName(variable), value);
     }
+    restrictLibraryMath(*module, *generator);
     tidyKernelModule(*module);
+    if (parse.source().usesCoherentMemory) {
+        fenceBarriers(*module);
+    }
     addEntryFunction(*module, entry);
     reportUndefined(*generator, *module, clang.getDiagnostics());
     return parse.failed() ? nullptr : std::move(module);

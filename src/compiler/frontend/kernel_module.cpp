@@ -97,6 +97,24 @@ void removeGuard(llvm::GlobalVariable& guard) {
     }
 }
 
+/// Clang leaves the initializers of templates' variables unordered, and lists them in a form that is not valid IR.
+void listInitializers(llvm::Module& module) {
+    llvm::GlobalVariable* constructors = module.getNamedGlobal("llvm.global_ctors");
+    if (constructors == nullptr) {
+        return;
+    }
+    for (const llvm::Value* value : constructors->getInitializer()->operand_values()) {
+        const auto* entry = llvm::cast<llvm::ConstantStruct>(value);
+        auto* function = llvm::MDNode::get(module.getContext(), llvm::ValueAsMetadata::get(entry->getOperand(1)));
+        if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(entry->getOperand(2)->stripPointerCasts())) {
+            variable->setMetadata(initializerMetadata, function);
+        } else {
+            module.getOrInsertNamedMetadata(initializerMetadata)->addOperand(function);
+        }
+    }
+    constructors->eraseFromParent();
+}
+
 llvm::Value* readBuiltin(llvm::IRBuilder<>& builder, const BuiltinValue& value, unsigned axis) {
     llvm::Type* word = builder.getInt32Ty();
     const auto read = builder.GetInsertBlock()->getModule()->getOrInsertFunction("__ingot_builtin", word, word, word);
@@ -152,6 +170,7 @@ void tidyKernelModule(llvm::Module& module) {
     if (llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) {
         annotations->eraseFromParent();
     }
+    listInitializers(module);
     for (llvm::Function& function : module) {
         if (!function.isIntrinsic()) {
             function.setAttributes(plainAttributes(module.getContext(), function.getAttributes(), function.arg_size()));
@@ -216,8 +235,21 @@ void addEntryFunction(llvm::Module& module, const EntryPoint& entry) {
     builder.CreateRetVoid();
 }
 
+void fenceBarriers(llvm::Module& module) {
+    for (const char* name : {"__ingot_barrier", "__ingot_simd_barrier"}) {
+        llvm::Function* barrier = module.getFunction(name);
+        for (llvm::User* user :
+             barrier != nullptr ? llvm::to_vector(barrier->users()) : llvm::SmallVector<llvm::User*>()) {
+            if (auto* call = llvm::dyn_cast<llvm::CallInst>(user)) {
+                llvm::IRBuilder<>(call).CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+                llvm::IRBuilder<>(call->getNextNode()).CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+            }
+        }
+    }
+}
+
 void keepOnlyReached(llvm::Module& module) {
-    for (const char* list : {"llvm.used", "llvm.compiler.used", "llvm.global_ctors"}) {
+    for (const char* list : {"llvm.used", "llvm.compiler.used"}) {
         if (llvm::GlobalVariable* variable = module.getNamedGlobal(list)) {
             variable->eraseFromParent();
         }

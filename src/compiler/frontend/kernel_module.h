@@ -15,6 +15,9 @@ void tidyKernelModule(llvm::Module& module);
 /// Adds `ingot.kernel`, which calls the kernel, and gives program-scope built-in inputs their values.
 void addEntryFunction(llvm::Module& module, const EntryPoint& entry);
 
+/// Gives `coherent` its meaning. Fences already order all memory across the device, and with this barriers do too.
+void fenceBarriers(llvm::Module& module);
+
 /// Makes everything but the entry internal, and removes what it does not reach.
 void keepOnlyReached(llvm::Module& module);
 

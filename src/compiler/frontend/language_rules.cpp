@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/attributes.h"
 #include "compiler/frontend/diagnostics.h"
+#include "compiler/frontend/repairs.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
@@ -16,14 +17,41 @@ namespace {
 
 using clang::QualType;
 
+constexpr std::uint32_t lambdaVersion = 320;
 /// From this version, a pointer with no address space is generic.
 constexpr std::uint32_t genericPointersVersion = 410;
 constexpr std::uint64_t maxVariableBytes = std::uint64_t{64} << 20;
 
+bool isInKernel(const clang::Decl& declaration) {
+    for (const auto* scope = declaration.getDeclContext(); scope != nullptr; scope = scope->getParent()) {
+        if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(scope);
+            function != nullptr && findAttribute(*function, "kernel") != nullptr) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool isVectorComponent(const clang::Expr& expression) {
+    const auto* member = llvm::dyn_cast<clang::MemberExpr>(expression.IgnoreParenImpCasts());
+    while (member != nullptr && llvm::isa<clang::FieldDecl>(member->getMemberDecl())) {
+        const clang::Expr* base = member->getBase()->IgnoreParenImpCasts();
+        const QualType type = member->isArrow() ? base->getType()->getPointeeType() : base->getType();
+        const clang::RecordDecl* record = type.isNull() ? nullptr : type->getAsRecordDecl();
+        if (const auto* vector = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(record)) {
+            return vector->getSpecializedTemplate()->getQualifiedNameAsString() == "__ingot::vec" &&
+                   vector->getTemplateArgs()[2].getAsIntegral().isZero();
+        }
+        member =
+            record != nullptr && record->isAnonymousStructOrUnion() ? llvm::dyn_cast<clang::MemberExpr>(base) : nullptr;
+    }
+    return false;
+}
+
 class RuleChecker final : public clang::DynamicRecursiveASTVisitor {
 public:
-    RuleChecker(clang::ASTContext& ast, const ThreadMarks& threadMarks, bool requiresSpaces)
-        : ast_(ast), threadMarks_(threadMarks), requiresSpaces_(requiresSpaces) {}
+    RuleChecker(clang::ASTContext& ast, const RuleContext& context, bool isInstantiation)
+        : ast_(ast), context_(context), isInstantiation_(isInstantiation) {}
 
     bool VisitExplicitCastExpr(clang::ExplicitCastExpr* cast) override {
         const QualType to = cast->getTypeAsWritten();
@@ -55,6 +83,48 @@ public:
         return requireSpace(reference.getPointeeLoc(), reference.getSigilLoc(), "reference");
     }
 
+    bool VisitCXXMethodDecl(clang::CXXMethodDecl* method) override {
+        const clang::FunctionTypeLoc written = method->getFunctionTypeLoc();
+        if (context_.languageVersion >= genericPointersVersion && !isInstantiation_ && written &&
+            method->isInstance() && !method->isDefaulted() && !llvm::isa<clang::CXXDestructorDecl>(method) &&
+            !method->getMethodQualifiers().hasAddressSpace() &&
+            !context_.threadMarks.contains(written.getRParenLoc())) {
+            context_.repairs.noteGenericMethod(method->getInnerLocStart());
+        }
+        return true;
+    }
+
+    bool VisitImplicitCastExpr(clang::ImplicitCastExpr* cast) override {
+        if (cast->getCastKind() == clang::CK_FloatingCast && !cast->isPartOfExplicitCast()) {
+            checkConversion(cast->getSubExpr()->getType(), cast->getType(), *cast);
+        }
+        return true;
+    }
+
+    bool VisitCompoundAssignOperator(clang::CompoundAssignOperator* update) override {
+        if (!update->isInstantiationDependent()) {
+            checkConversion(update->getLHS()->getType(), update->getComputationLHSType(), *update);
+        }
+        return true;
+    }
+
+    bool VisitUnaryOperator(clang::UnaryOperator* operation) override {
+        if (operation->getOpcode() == clang::UO_AddrOf && isVectorComponent(*operation->getSubExpr())) {
+            error(operation->getOperatorLoc(), "the address of a vector's component cannot be taken",
+                  operation->getSourceRange());
+        }
+        return true;
+    }
+
+    bool VisitLambdaExpr(clang::LambdaExpr* lambda) override {
+        // A repair may add one, whose tokens all have one location.
+        const clang::SourceRange introducer = lambda->getIntroducerRange();
+        if (context_.languageVersion < lambdaVersion && introducer.getBegin() != introducer.getEnd()) {
+            error(lambda->getBeginLoc(), "lambda expressions need Metal 3.2 or later");
+        }
+        return true;
+    }
+
     bool VisitFloatingLiteral(clang::FloatingLiteral* literal) override {
         if (ast_.getTypeSize(literal->getType()) > ast_.getTypeSize(ast_.FloatTy)) {
             error(literal->getLocation(), "Metal has no floating-point type wider than 'float'");
@@ -69,9 +139,10 @@ public:
             return true;
         }
         checkSize(*variable);
-        if (type->isReferenceType()) {
+        if (type->isPointerOrReferenceType()) {
             checkBinding(*variable);
-        } else if (variable->hasGlobalStorage()) {
+        }
+        if (variable->hasGlobalStorage() && !type->isReferenceType()) {
             checkStaticVariable(*variable);
         }
         return true;
@@ -92,8 +163,8 @@ private:
                type.getAs<clang::QualifiedTypeLoc>() || type.getAs<clang::AttributedTypeLoc>()) {
             type = type.getNextTypeLoc();
         }
-        if (threadMarks_.contains(type.getEndLoc()) ||
-            (!type.getAs<clang::PointerTypeLoc>() && threadMarks_.contains(type.getBeginLoc()))) {
+        if (context_.threadMarks.contains(type.getEndLoc()) ||
+            (!type.getAs<clang::PointerTypeLoc>() && context_.threadMarks.contains(type.getBeginLoc()))) {
             return true;
         }
         const auto* alias = type.getType()->getAs<clang::TypedefType>();
@@ -102,12 +173,16 @@ private:
     }
 
     bool requireSpace(clang::TypeLoc pointee, clang::SourceLocation sigil, const char* kind) {
-        const QualType type = pointee.getType();
-        // A template's argument, `auto` or `decltype` may bring a space with it.
-        const bool isExempt = !requiresSpaces_ || type->isDependentType() || type->getContainedAutoType() != nullptr ||
-                              type->getAs<clang::DecltypeType>() != nullptr || type->isFunctionType() ||
-                              type->isReferenceType();
-        if (!isExempt && spaceOf(type) == threadSpace && !isMarkedThread(pointee)) {
+        const QualType type = ast_.getBaseElementType(pointee.getType());
+        // A template's argument, `auto` or `decltype` may bring a space with it. One space is enough for `T**`.
+        if (isInstantiation_ || type->isDependentType() || type->getContainedAutoType() != nullptr ||
+            type->getAs<clang::DecltypeType>() != nullptr || type->isFunctionType() || type->isReferenceType() ||
+            type->isPointerType() || type.hasAddressSpace() || isMarkedThread(pointee)) {
+            return true;
+        }
+        if (context_.languageVersion >= genericPointersVersion) {
+            context_.repairs.noteGenericType(pointee.getBeginLoc());
+        } else {
             error(sigil, fmt::format("a {} type must have an explicit address space: 'device', 'constant', "
                                      "'threadgroup' or 'thread'",
                                      kind));
@@ -116,26 +191,38 @@ private:
     }
 
     /// `thread auto& r = device_value` deduces the other space.
-    void checkBinding(const clang::VarDecl& reference) {
-        const clang::LangAS space = spaceOf(reference.getType()->getPointeeType());
-        if (reference.getTypeSourceInfo() == nullptr || space == threadSpace || space == genericSpace) {
+    void checkBinding(const clang::VarDecl& variable) {
+        const QualType type = variable.getType();
+        const clang::LangAS space = spaceOf(type->getPointeeType());
+        if (variable.getTypeSourceInfo() == nullptr || space == threadSpace || space == genericSpace) {
             return;
         }
-        const auto written = reference.getTypeSourceInfo()->getTypeLoc().getAs<clang::ReferenceTypeLoc>();
-        if (written && isMarkedThread(written.getPointeeLoc())) {
-            error(reference.getLocation(),
-                  fmt::format("a 'thread' reference cannot bind to a value in '{}' memory", nameOfSpace(space)));
+        const clang::TypeLoc written = variable.getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc();
+        if ((written.getAs<clang::ReferenceTypeLoc>() || written.getAs<clang::PointerTypeLoc>()) &&
+            isMarkedThread(written.getNextTypeLoc())) {
+            error(variable.getLocation(),
+                  fmt::format("a 'thread' {} cannot refer to '{}' memory",
+                              type->isPointerType() ? "pointer" : "reference", nameOfSpace(space)));
+        }
+    }
+
+    void checkConversion(QualType from, QualType to, const clang::Expr& place) {
+        if ((to->isBFloat16Type() && from->isRealFloatingType() && !from->isBFloat16Type()) ||
+            (to->isFloat16Type() && from->isBFloat16Type())) {
+            error(place.getExprLoc(),
+                  fmt::format("'{}' does not convert to '{}' implicitly; write a cast",
+                              from.getCanonicalType().getUnqualifiedType().getAsString(),
+                              to.getCanonicalType().getUnqualifiedType().getAsString()),
+                  place.getSourceRange());
         }
     }
 
     void checkSize(const clang::VarDecl& variable) {
-        if (variable.getType()->isIncompleteType()) {
+        if (variable.getType()->isIncompleteType() || !variable.getType()->isConstantSizeType()) {
             return;
         }
-        if (variable.getType()->isVariableArrayType()) {
-            error(variable.getLocation(), "the size of an array must be a constant expression");
-        } else if (const std::uint64_t bytes = ast_.getTypeSizeInChars(variable.getType()).getQuantity();
-                   bytes > maxVariableBytes) {
+        if (const std::uint64_t bytes = ast_.getTypeSizeInChars(variable.getType()).getQuantity();
+            bytes > maxVariableBytes) {
             error(variable.getLocation(), fmt::format("'{}' takes {} bytes, and the limit for a variable is {}",
                                                       variable.getNameAsString(), bytes, maxVariableBytes));
         }
@@ -143,6 +230,10 @@ private:
 
     void checkStaticVariable(const clang::VarDecl& variable) {
         const clang::LangAS space = spaceOf(variable.getType());
+        if (space == threadgroupSpace && variable.isStaticLocal() && !isInKernel(variable)) {
+            error(variable.getLocation(),
+                  "a 'threadgroup' variable can be declared only in a kernel; pass it on from there");
+        }
         if (space == threadgroupSpace || findBuiltinInput(variable) != nullptr) {
             return;
         }
@@ -158,19 +249,18 @@ private:
     }
 
     clang::ASTContext& ast_;
-    const ThreadMarks& threadMarks_;
-    bool requiresSpaces_;
+    const RuleContext& context_;
+    bool isInstantiation_;
 };
 
 }  // namespace
 
-void checkLanguageRules(clang::Decl& declaration, const ThreadMarks& threadMarks, std::uint32_t languageVersion) {
+void checkLanguageRules(clang::Decl& declaration, const RuleContext& context) {
     const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
     const bool isInstantiation = (function != nullptr && function->isTemplateInstantiation()) ||
                                  (variable != nullptr && variable->getTemplateInstantiationPattern() != nullptr);
-    const bool requiresSpaces = !isInstantiation && languageVersion < genericPointersVersion;
-    RuleChecker(declaration.getASTContext(), threadMarks, requiresSpaces).TraverseDecl(&declaration);
+    RuleChecker(declaration.getASTContext(), context, isInstantiation).TraverseDecl(&declaration);
 }
 
 }  // namespace ingot::frontend

@@ -184,6 +184,9 @@ private:
         if (!function.getReturnType()->isVoidType()) {
             error(function.getLocation(), "a kernel must return 'void'");
         }
+        if (function.getQualifiedNameAsString() == "main") {
+            error(function.getLocation(), "a kernel cannot be named 'main'");
+        }
         if (llvm::isa<clang::CXXMethodDecl>(function) || function.isVariadic()) {
             error(function.getLocation(), "a kernel cannot be a member function or take '...'");
             return;

@@ -2,11 +2,12 @@
 
 #include "compiler/frontend/clang_setup.h"
 #include "compiler/frontend/declaration_collector.h"
+#include "compiler/frontend/deduction.h"
 #include "compiler/frontend/diagnostics.h"
+#include "compiler/frontend/instantiation_limit.h"
 #include "compiler/frontend/pragmas.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/standard_library.h"
-#include "compiler/frontend/token_rewriter.h"
 #include "support/error.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -23,7 +24,7 @@ namespace ingot::frontend {
 /// Clang's own way of parsing, with the token rewriter between the preprocessor and the parser.
 class Parse::Action final : public clang::ASTFrontendAction {
 public:
-    Action(Parse& parse, Purpose purpose, const Repairs& repairs, std::uint32_t languageVersion)
+    Action(Parse& parse, Purpose purpose, Repairs& repairs, std::uint32_t languageVersion)
         : parse_(parse), repairs_(repairs), languageVersion_(languageVersion) {
         if (purpose == Purpose::Precompile) {
             output_ = std::make_shared<clang::PCHBuffer>();
@@ -38,7 +39,8 @@ public:
 
 protected:
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef) override {
-        auto collector = std::make_unique<DeclarationCollector>(parse_.threadMarks_, languageVersion_);
+        auto collector =
+            std::make_unique<DeclarationCollector>(RuleContext{parse_.threadMarks_, repairs_, languageVersion_});
         parse_.declarations_ = collector.get();
         if (!output_) {
             return collector;
@@ -55,7 +57,8 @@ protected:
         clang::CompilerInstance& clang = getCompilerInstance();
         clang::Preprocessor& preprocessor = clang.getPreprocessor();
         clang.createSema(getTranslationUnitKind(), nullptr);
-        restrictThreadDeduction(clang.getSema(), parse_.threadMarks_);
+        adaptDeduction(clang.getSema(), parse_.threadMarks_);
+        limitInstantiations(clang.getSema());
         addMetalPragmas(preprocessor);
         // The parser installs Clang's pragma handlers, so it must exist before the first token is read.
         parser_.emplace(preprocessor, clang.getSema(), /*SkipFunctionBodies=*/false);
@@ -63,13 +66,12 @@ protected:
         if (clang::ExternalASTSource* precompiled = clang.getASTContext().getExternalSource()) {
             precompiled->StartTranslationUnit(&clang.getASTConsumer());
         }
-        parse_.tokens_.read(preprocessor);
         // Without a missing header, whatever follows is noise.
-        if (clang.getDiagnostics().hasFatalErrorOccurred()) {
+        if (!parse_.tokens_.read(preprocessor) || clang.getDiagnostics().hasFatalErrorOccurred()) {
             return;
         }
-        rewritten_ = rewriteTokens(preprocessor, parse_.tokens_, repairs_, parse_.threadMarks_);
-        preprocessor.EnterTokenStream(rewritten_, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+        parse_.rewritten_ = rewriteTokens(preprocessor, parse_.tokens_, repairs_, parse_.threadMarks_);
+        preprocessor.EnterTokenStream(parse_.rewritten_.tokens, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
         parseAll(*parser_, clang);
         // Later instantiations may declare Clang's built-in functions, which go in this scope.
         clang.getSema().TUScope = parser_->getCurScope();
@@ -95,10 +97,9 @@ private:
     }
 
     Parse& parse_;
-    const Repairs& repairs_;
+    Repairs& repairs_;
     std::uint32_t languageVersion_;
     std::shared_ptr<clang::PCHBuffer> output_;
-    std::vector<clang::Token> rewritten_;
     std::optional<clang::Parser> parser_;
 };
 

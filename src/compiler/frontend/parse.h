@@ -4,6 +4,7 @@
 #include "abi/library.h"
 #include "compiler/frontend/address_spaces.h"
 #include "compiler/frontend/repairs.h"
+#include "compiler/frontend/token_rewriter.h"
 #include "compiler/frontend/tokens.h"
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
@@ -34,6 +35,7 @@ public:
 
     [[nodiscard]] clang::CompilerInstance& clang() const { return *clang_; }
     [[nodiscard]] DeclarationCollector& declarations() const { return *declarations_; }
+    [[nodiscard]] const Rewritten& source() const { return rewritten_; }
     [[nodiscard]] bool failed() const;
     std::string takeDiagnostics();
 
@@ -45,6 +47,7 @@ private:
           const abi::CompileOptions& options, Repairs& repairs);
 
     Tokens tokens_;
+    Rewritten rewritten_;
     ThreadMarks threadMarks_;
     std::unique_ptr<DiagnosticLog> log_;
     std::unique_ptr<clang::CompilerInstance> clang_;

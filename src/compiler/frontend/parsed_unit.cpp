@@ -30,6 +30,7 @@ void ParsedUnit::withRepairs(Step step) {
                 // Reading may instantiate more.
                 const std::vector<clang::Decl*> declarations = parse_->declarations().userDeclarations();
                 contents_ = readLibraryContents(parse_->clang().getSema(), declarations);
+                contents_.reflection.graphicsFunctions = parse_->source().graphicsFunctions;
             }
         }
         if (!parse_->failed()) {

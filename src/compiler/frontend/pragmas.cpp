@@ -61,8 +61,10 @@ private:
             }
             const llvm::StringRef pragma = clangPragmaFor(setting);
             if (pragma.empty()) {
-                reportError(preprocessor.getDiagnostics(), line.empty() ? place : line.front().getLocation(),
-                            "expected 'math_mode(safe|relaxed|fast)' or 'contract(off|on|fast)'");
+                reportError(
+                    preprocessor.getDiagnostics(),
+                    preprocessor.getSourceManager().getExpansionLoc(line.empty() ? place : line.front().getLocation()),
+                    "expected 'math_mode(safe|relaxed|fast)' or 'contract(off|on|fast)'");
                 return;
             }
             append(tok::identifier).setIdentifierInfo(preprocessor.getIdentifierInfo("_Pragma"));

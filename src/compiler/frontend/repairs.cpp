@@ -1,8 +1,9 @@
 #include "compiler/frontend/repairs.h"
 
-#include <clang/AST/Type.h>
+#include <clang/AST/Decl.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
+#include <fmt/core.h>
 
 namespace ingot::frontend {
 namespace {
@@ -19,11 +20,15 @@ bool isSwizzle(llvm::StringRef word) {
             word.find_first_not_of(colourNames) == llvm::StringRef::npos);
 }
 
+std::size_t laneOf(char name) {
+    return std::min(positionNames.find(name), colourNames.find(name));
+}
+
 /// `.zyx` and then `.xy` is `.zy`. Empty if `inner` names a component that `outer` lacks.
 std::string compose(llvm::StringRef outer, llvm::StringRef inner) {
     std::string result;
     for (const char name : inner) {
-        result += outer.substr(std::min(positionNames.find(name), colourNames.find(name)), 1);
+        result += outer.substr(laneOf(name), 1);
     }
     return result.size() == inner.size() ? result : "";
 }
@@ -49,9 +54,54 @@ std::size_t endOfPostfix(const Tokens& tokens, std::size_t first) {
     return next - 1;
 }
 
+bool isSwizzleAt(const Tokens& tokens, std::size_t index) {
+    return isSwizzle(tokens.word(index)) && tokens[index - 1].isOneOf(tok::period, tok::arrow);
+}
+
+bool isVectorOrSwizzle(clang::QualType type) {
+    if (!type.isNull() && type->isPlaceholderType()) {
+        return true;
+    }
+    const clang::RecordDecl* record = type.isNull() ? nullptr : type->getAsRecordDecl();
+    return record != nullptr && record->getIdentifier() != nullptr && record->getName() == "vec";
+}
+
+bool isSwizzleGetter(const clang::Diagnostic& error) {
+    llvm::SmallString<128> message;
+    error.FormatDiagnostic(message);
+    return message.str().contains("'__get_");
+}
+
+/// The swizzle that an operand ends in, inside any parentheses.
+std::optional<std::size_t> finalSwizzle(const Tokens& tokens, std::size_t first, std::size_t last) {
+    for (; tokens[first].is(tok::l_paren) && tokens.partner(first) == last; ++first) {
+        --last;
+    }
+    return isSwizzleAt(tokens, last) && tokens.word(last).size() > 1 ? std::optional(last) : std::nullopt;
+}
+
+/// The `+` of `+=`, or nothing for another token.
+std::optional<std::string> operationOfUpdate(const clang::Token& token) {
+    if (!token.isOneOf(tok::plusequal, tok::minusequal, tok::starequal, tok::slashequal, tok::percentequal,
+                       tok::ampequal, tok::pipeequal, tok::caretequal, tok::lesslessequal, tok::greatergreaterequal)) {
+        return std::nullopt;
+    }
+    return llvm::StringRef(tok::getPunctuatorSpelling(token.getKind())).drop_back().str();
+}
+
+/// One hexadecimal digit for each component, the first one lowest.
+std::string laneTable(llvm::StringRef swizzle) {
+    std::string table = "0x";
+    for (const char name : llvm::reverse(swizzle)) {
+        table += std::to_string(laneOf(name));
+    }
+    return table;
+}
+
 }  // namespace
 
 bool Repairs::learnFrom(const clang::Diagnostic& error, Tokens& tokens) {
+    sawError_ = true;
     // The library may be precompiled, so it must need no repairs.
     if (error.getLocation().isInvalid() || error.getSourceManager().isInSystemHeader(error.getLocation())) {
         return false;
@@ -59,39 +109,100 @@ bool Repairs::learnFrom(const clang::Diagnostic& error, Tokens& tokens) {
     const auto ranges = error.getRanges();
     switch (error.getID()) {
         case diag::err_typecheck_cond_incompatible_operands:  // `c ? in[i] : float4(0)`
-            return ranges.size() == 2 && wrap(tokens, ranges[0], "::metal::__load") &&
-                   wrap(tokens, ranges[1], "::metal::__load");
+            return ranges.size() == 2 && wrap(tokens, ranges[0], Kind::Load) && wrap(tokens, ranges[1], Kind::Load);
         case diag::err_bad_cxx_cast_generic:  // `half(a_bfloat)`
             return isFloating(typeArgument(error, 1)) && isFloating(typeArgument(error, 2)) && !ranges.empty() &&
-                   wrap(tokens, ranges.back(), "::metal::__widen");
+                   wrap(tokens, ranges.back(), Kind::Widen);
+        case diag::err_typecheck_invalid_operands:
+        case diag::err_typecheck_unary_expr:
+            return (isVectorOrSwizzle(typeArgument(error, 0)) || isVectorOrSwizzle(typeArgument(error, 1))) &&
+                   repairOperands(tokens, error);
+        case diag::err_ovl_no_viable_oper:
+            return repairOperands(tokens, error);
+        case diag::err_member_function_call_bad_cvr: {  // Reading a swizzle of a volatile vector.
+            const auto last = ranges.empty() ? std::nullopt : tokens.find(ranges[0].getEnd());
+            return last && isSwizzleGetter(error) &&
+                   wrap(tokens, ranges[0], tokens[*last + 1].is(tok::arrow) ? Kind::LoadTarget : Kind::Load);
+        }
+        case diag::err_arg_with_address_space: {  // `void f(device Row row)`, where `Row` is an array.
+            const auto place = tokens.find(error.getLocation());
+            return place && repairArrayParameter(tokens, *place);
+        }
         case diag::err_member_function_call_bad_ref: {  // `v.wzx.zx *= 2`
             const auto first = tokens.find(error.getLocation());
-            return first && fold(tokens, endOfPostfix(tokens, *first));
+            return first && repairAssignee(tokens, endOfPostfix(tokens, *first));
         }
-        case diag::err_typecheck_expression_not_modifiable_lvalue: {  // `v.zyx.x = 1`
+        case diag::err_typecheck_expression_not_modifiable_lvalue: {  // `v.zyx.x = 1` and `v.zyx[0] = 1`
             const auto last = ranges.empty() ? std::nullopt : tokens.find(ranges[0].getEnd());
-            return last && fold(tokens, *last);
+            return last && repairAssignee(tokens, *last);
         }
         default:
             return false;
     }
 }
 
-bool Repairs::wrap(Tokens& tokens, clang::CharSourceRange range, std::string_view function) {
+bool Repairs::wrap(Tokens& tokens, clang::CharSourceRange range, Kind kind) {
     const auto first = tokens.find(range.getBegin());
     const auto last = tokens.find(range.getEnd());
     if (!first || !last || *first > *last) {
         return false;
     }
-    wraps_.insert({*first, *last, function});
+    sites_.insert({*first, *last, kind});
     return true;
 }
 
-bool Repairs::fold(const Tokens& tokens, std::size_t last) {
+// In a template that can see a non-member operator of the same name, Clang takes a swizzle for a built-in operand.
+bool Repairs::repairOperands(Tokens& tokens, const clang::Diagnostic& error) {
+    const auto operation = tokens.find(error.getLocation());
+    const auto end = error.getRanges().empty() ? std::nullopt : tokens.find(error.getRanges().back().getEnd());
+    bool found = false;
+    for (const clang::CharSourceRange& operand : error.getRanges()) {
+        const auto first = tokens.find(operand.getBegin());
+        const auto last = tokens.find(operand.getEnd());
+        const auto swizzle = operation && end && first && last ? finalSwizzle(tokens, *first, *last) : std::nullopt;
+        if (!swizzle) {
+            continue;
+        }
+        if (*last + 1 == *operation && operationOfUpdate(tokens[*operation])) {
+            sites_.insert({*first, *end, Kind::Update, *swizzle});
+            return true;
+        }
+        found |= wrap(tokens, operand, Kind::Load);
+    }
+    return found;
+}
+
+/// `place` is the parameter's name, or where that would be.
+bool Repairs::repairArrayParameter(const Tokens& tokens, std::size_t place) {
+    std::size_t first = place;
+    for (int angles = 0; isWord(tokens[first - 1]) || tokens[first - 1].isOneOf(tok::coloncolon, tok::greater) ||
+                         (angles > 0 && first > 0);
+         --first) {
+        angles += tokens[first - 1].is(tok::greater) ? 1 : tokens[first - 1].is(tok::less) ? -1 : 0;
+    }
+    std::size_t end = place;
+    while (tokens[end].is(tok::l_square)) {
+        end = tokens.after(end);
+    }
+    if (first == place || !tokens[first - 1].isOneOf(tok::l_paren, tok::comma)) {
+        return false;
+    }
+    sites_.insert({first, end - 1, Kind::Decay});
+    return true;
+}
+
+bool Repairs::repairAssignee(const Tokens& tokens, std::size_t last) {
+    if (tokens[last].is(tok::r_square) && isSwizzleAt(tokens, tokens.partner(last) - 1)) {
+        const std::size_t swizzle = tokens.partner(last) - 1;
+        if (sites_.insert({swizzle, last, Kind::Subscript, swizzle}).second) {
+            return true;
+        }
+        last = swizzle;
+    }
     while (folds_.contains(last)) {
         last -= 2;
     }
-    if (!isSwizzle(tokens.word(last)) || tokens[last - 1].isNot(tok::period) || !isSwizzle(tokens.word(last - 2)) ||
+    if (!isSwizzleAt(tokens, last) || !isSwizzleAt(tokens, last - 2) ||
         compose(tokens.word(last - 2), tokens.word(last)).empty()) {
         return false;
     }
@@ -99,18 +210,62 @@ bool Repairs::fold(const Tokens& tokens, std::size_t last) {
     return true;
 }
 
-std::map<std::size_t, Repairs::Edit> Repairs::edits(const Tokens& tokens) const {
+std::size_t Repairs::count() const {
+    return sites_.size() + folds_.size() + (sawError_ ? genericTypes_.size() + genericMethods_.size() : 0);
+}
+
+std::map<std::size_t, Repairs::Edit> Repairs::edits(Tokens& tokens) const {
     std::map<std::size_t, Edit> edits;
-    for (const Wrap& wrap : wraps_) {
-        edits[wrap.first].before.insert(0, std::string(wrap.function) + "((");
-        edits[wrap.last].after += "))";
-    }
+    const auto swizzleAt = [&](std::size_t index) { return edits[index].instead.value_or(tokens.word(index).str()); };
     for (const std::size_t site : llvm::reverse(folds_)) {
-        const std::string inner = edits[site].instead.value_or(tokens.word(site).str());
-        edits[site - 2].instead = compose(tokens.word(site - 2), inner);
+        edits[site - 2].instead = compose(tokens.word(site - 2), swizzleAt(site));
         edits[site - 1].instead = "";
         edits[site].instead = "";
     }
+    for (const Site& site : sites_) {
+        std::size_t swizzle = site.swizzle;
+        while (folds_.contains(swizzle)) {
+            swizzle -= 2;
+        }
+        if (site.kind == Kind::Subscript) {
+            edits[swizzle].instead = fmt::format("operator[]({} >> 4 *", laneTable(swizzleAt(swizzle)));
+            edits[site.swizzle + 1].instead = "(";
+            edits[site.last].instead = ") & 3)";
+        } else if (site.kind == Kind::Update) {
+            // A function's parameter evaluates the vector once. Parentheses around the swizzle stay around the vector.
+            std::size_t operation = site.swizzle + 1;
+            while (tokens[operation].is(tok::r_paren)) {
+                ++operation;
+            }
+            edits[site.first].before.insert(
+                0, fmt::format("[](auto& __v, auto __r) {{ return __v.{0} = ::metal::__load(__v.{0}) {1} __r; }}({2}(",
+                               swizzleAt(swizzle), *operationOfUpdate(tokens[operation]),
+                               tokens[swizzle - 1].is(tok::arrow) ? "*" : ""));
+            edits[swizzle - 1].instead = "";
+            edits[swizzle].instead = "";
+            edits[operation].instead = "), (";
+            edits[site.last].after += "))";
+        } else if (site.kind == Kind::Decay) {
+            edits[site.first].before.insert(0, "__decay(");
+            edits[site.last].after += ")";
+        } else if (site.kind == Kind::LoadTarget) {
+            edits[site.first].before.insert(0, "::metal::__load(*(");
+            edits[site.last].after += "))";
+            edits[site.last + 1].instead = ".";
+        } else {
+            edits[site.first].before.insert(0, site.kind == Kind::Load ? "::metal::__load((" : "::metal::__widen((");
+            edits[site.last].after += "))";
+        }
+    }
+    const auto qualify = [&](const std::set<clang::SourceLocation>& places, const char* qualifier) {
+        for (const clang::SourceLocation place : places) {
+            if (const auto index = sawError_ ? tokens.find(place) : std::nullopt) {
+                edits[*index].before += qualifier;
+            }
+        }
+    };
+    qualify(genericMethods_, R"(__attribute__((msl_this("__generic"))))");
+    qualify(genericTypes_, "__attribute__((opencl_generic))");
     return edits;
 }
 

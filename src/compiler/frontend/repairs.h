@@ -23,30 +23,43 @@ public:
     /// Returns whether `error` is of a kind that an edit may mend.
     bool learnFrom(const clang::Diagnostic& error, Tokens& tokens);
 
+    /// In Metal 4.1, a pointer or a member function with no address space is generic. That changes nothing for most
+    /// programs, so these become edits only once there has been an error.
+    void noteGenericType(clang::SourceLocation start) { genericTypes_.insert(start); }
+    void noteGenericMethod(clang::SourceLocation start) { genericMethods_.insert(start); }
+
     /// Grows with each new edit.
-    [[nodiscard]] std::size_t count() const { return wraps_.size() + folds_.size(); }
+    [[nodiscard]] std::size_t count() const;
 
     struct Edit {
         std::string before;
         std::optional<std::string> instead;
         std::string after;
     };
-    [[nodiscard]] std::map<std::size_t, Edit> edits(const Tokens& tokens) const;
+    [[nodiscard]] std::map<std::size_t, Edit> edits(Tokens& tokens) const;
 
 private:
-    struct Wrap {
+    enum class Kind : std::uint8_t { Load, LoadTarget, Widen, Decay, Update, Subscript };
+
+    struct Site {
         std::size_t first;
         std::size_t last;
-        std::string_view function;
-        auto operator<=>(const Wrap&) const = default;
+        Kind kind;
+        std::size_t swizzle = 0;  ///< Of an update or a subscript.
+        auto operator<=>(const Site&) const = default;
     };
 
-    bool wrap(Tokens& tokens, clang::CharSourceRange range, std::string_view function);
-    bool fold(const Tokens& tokens, std::size_t last);
+    bool wrap(Tokens& tokens, clang::CharSourceRange range, Kind kind);
+    bool repairOperands(Tokens& tokens, const clang::Diagnostic& error);
+    bool repairArrayParameter(const Tokens& tokens, std::size_t place);
+    bool repairAssignee(const Tokens& tokens, std::size_t last);
 
-    std::set<Wrap> wraps_;
+    std::set<Site> sites_;
     /// Swizzles that are merged into the swizzle before them.
     std::set<std::size_t> folds_;
+    std::set<clang::SourceLocation> genericTypes_;
+    std::set<clang::SourceLocation> genericMethods_;
+    bool sawError_ = false;
 };
 
 }  // namespace ingot::frontend

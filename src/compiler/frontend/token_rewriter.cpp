@@ -44,14 +44,14 @@ std::optional<std::string> respellNumber(llvm::StringRef spelling) {
 
 class Rewriter {
 public:
-    Rewriter(clang::Preprocessor& preprocessor, const Tokens& tokens, const Repairs& repairs, ThreadMarks& marks)
+    Rewriter(clang::Preprocessor& preprocessor, Tokens& tokens, const Repairs& repairs, ThreadMarks& marks)
         : preprocessor_(preprocessor), in_(tokens), edits_(repairs.edits(tokens)), threadMarks_(marks) {}
 
-    std::vector<Token> run() && {
+    Rewritten run() && {
         out_.reserve(in_.size() + in_.size() / 2);
         rewriteRange(0, in_.size());
         out_.push_back(in_[in_.size()]);
-        return std::move(out_);
+        return {std::move(out_), std::move(graphicsFunctions_), usesCoherentMemory_};
     }
 
 private:
@@ -78,6 +78,7 @@ private:
         const Token& token = in_[index];
         if (startsDeclaration(index)) {
             if (const std::size_t end = endOfGraphicsFunction(index); end != index) {
+                noteGraphicsFunction(index, end);
                 return end;
             }
         }
@@ -125,8 +126,7 @@ private:
         if (word == "kernel") {
             emit(R"(__attribute__((annotate("msl.kernel"))))", index);
         } else if (const std::size_t end = endOfCoherent(index); end != index) {
-            // Volatile accesses are coherent across the device.
-            emit("volatile", index);
+            usesCoherentMemory_ = true;
             return end;
         } else {
             out_.push_back(in_[index]);
@@ -163,7 +163,9 @@ private:
 
     std::size_t rewriteSpace(std::size_t index, clang::LangAS space) {
         if (qualifiesMember(index)) {
-            if (space != threadSpace) {
+            if (space == threadSpace) {
+                threadMarks_.insert(in_[skip(index - 1, -1, isCvQualifier)].getLocation());
+            } else {
                 qualifyMember(index);
             }
             return index + 1;
@@ -282,7 +284,7 @@ private:
         }
         // In `int a [[id(0)]] [4]`, Clang wants the bounds first.
         while (in_[end].is(tok::l_square) && !startsAttributes(end) && in_.partner(end) < in_.size()) {
-            out_.insert(out_.end(), &in_[end], &in_[in_.after(end)]);
+            rewriteRange(end, in_.after(end));
             end = in_.after(end);
         }
         for (const auto& [first, last] : attributes) {
@@ -309,7 +311,7 @@ private:
              name);
         if (hasOperand) {
             emit(form == AttributeForm::Number ? ", true ? 0L : (" : ",", name);
-            out_.insert(out_.end(), &in_[name + 2], &in_[end - 1]);
+            rewriteRange(name + 2, end - 1);
             emit(form == AttributeForm::Number ? ")" : "", name);
         }
         emit(")))", name);
@@ -365,6 +367,15 @@ private:
         return isWhole ? in_.after(last) : index;
     }
 
+    void noteGraphicsFunction(std::size_t index, std::size_t end) {
+        while (index < end && !(in_[index].is(tok::identifier) && in_[index + 1].is(tok::l_paren))) {
+            index = in_.after(index);
+        }
+        if (index < end && !llvm::is_contained(graphicsFunctions_, in_.word(index))) {
+            graphicsFunctions_.push_back(in_.word(index).str());
+        }
+    }
+
     // Output.
 
     template <class Predicate>
@@ -407,14 +418,16 @@ private:
     std::map<std::size_t, Repairs::Edit> edits_;
     ThreadMarks& threadMarks_;
     std::vector<Token> out_;
+    std::vector<std::string> graphicsFunctions_;
+    bool usesCoherentMemory_ = false;
     std::vector<tok::TokenKind> openBrackets_;
     llvm::StringMap<std::vector<Token>> lexed_;
 };
 
 }  // namespace
 
-std::vector<Token> rewriteTokens(clang::Preprocessor& preprocessor, const Tokens& tokens, const Repairs& repairs,
-                                 ThreadMarks& threadMarks) {
+Rewritten rewriteTokens(clang::Preprocessor& preprocessor, Tokens& tokens, const Repairs& repairs,
+                        ThreadMarks& threadMarks) {
     return Rewriter(preprocessor, tokens, repairs, threadMarks).run();
 }
 

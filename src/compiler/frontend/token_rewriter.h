@@ -8,13 +8,20 @@
 #include "compiler/frontend/repairs.h"
 #include "compiler/frontend/tokens.h"
 
+#include <string>
 #include <vector>
 
 namespace ingot::frontend {
 
+struct Rewritten {
+    std::vector<clang::Token> tokens;
+    std::vector<std::string> graphicsFunctions;
+    bool usesCoherentMemory = false;
+};
+
 /// Drops graphics functions, and makes each explicit instantiation of a kernel `extern` so that its body costs nothing
 /// until it is wanted.
-std::vector<clang::Token> rewriteTokens(clang::Preprocessor& preprocessor, const Tokens& tokens, const Repairs& repairs,
-                                        ThreadMarks& threadMarks);
+Rewritten rewriteTokens(clang::Preprocessor& preprocessor, Tokens& tokens, const Repairs& repairs,
+                        ThreadMarks& threadMarks);
 
 }  // namespace ingot::frontend

@@ -2,7 +2,6 @@
 
 #include "compiler/frontend/diagnostics.h"
 
-#include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/core.h>
@@ -13,35 +12,56 @@ namespace {
 namespace tok = clang::tok;
 
 constexpr std::size_t maxTokens = std::size_t{1} << 23;
-constexpr std::size_t maxExpandedTokens = std::size_t{1} << 25;
+/// Counts a token again each time that it passes through a macro.
+constexpr std::size_t maxPreprocessingSteps = std::size_t{1} << 24;
+constexpr std::size_t stepsPerInclude = 256;
+/// Clang recurses once for each operator of an expression, and so would overflow any stack.
+constexpr std::size_t maxExpressionTokens = std::size_t{1} << 15;
 
-/// Macros can run away without yielding a token, in an argument or an `#if`, so their work is counted where it is done.
-class ExpansionLimit final : public clang::PPCallbacks {
+/// Macros and includes can run away without yielding a token, so their work is counted where it is done.
+class PreprocessingLimit final : public clang::PPCallbacks {
 public:
-    explicit ExpansionLimit(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+    explicit PreprocessingLimit(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+    [[nodiscard]] bool isPassed() const { return steps_ > maxPreprocessingSteps; }
+    [[nodiscard]] clang::SourceLocation place() const { return place_; }
 
     void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
                       const clang::MacroArgs*) override {
-        count(definition.getMacroInfo()->getNumTokens() + 1, name.getLocation());
-        if (expanded_ > maxExpandedTokens) {
-            preprocessor_.appendMacroDirective(name.getIdentifierInfo(),
-                                               new (preprocessor_.getPreprocessorAllocator())
-                                                   clang::UndefMacroDirective(name.getLocation()));
+        if (count(definition.getMacroInfo()->getNumTokens() + 1, name.getLocation())) {
+            auto* removal =
+                new (preprocessor_.getPreprocessorAllocator()) clang::UndefMacroDirective(name.getLocation());
+            preprocessor_.appendMacroDirective(name.getIdentifierInfo(), removal);
         }
     }
 
-    void count(std::size_t tokens, clang::SourceLocation place) {
-        const bool wasWithin = expanded_ <= maxExpandedTokens;
-        expanded_ += tokens;
-        if (wasWithin && expanded_ > maxExpandedTokens) {
-            reportError(preprocessor_.getDiagnostics(), preprocessor_.getSourceManager().getExpansionLoc(place),
-                        fmt::format("macro expansion passes the limit of {} tokens", maxExpandedTokens));
+    void FileChanged(clang::SourceLocation place, FileChangeReason, clang::SrcMgr::CharacteristicKind,
+                     clang::FileID) override {
+        count(stepsPerInclude, place);
+    }
+
+    /// The only way out of the preprocessor's loops is to make each of them see the end of its input.
+    void tokenRead(clang::Token& token) {
+        if (count(1, token.getLocation()) && token.isNot(tok::eod)) {
+            token.setKind(tok::eof);
+            token.setIdentifierInfo(nullptr);
         }
     }
 
 private:
+    /// Returns whether the limit is passed.
+    bool count(std::size_t steps, clang::SourceLocation place) {
+        if (!isPassed()) {
+            steps_ += steps;
+            place_ = place;
+            preprocessor_.getDiagnostics().setSuppressAllDiagnostics(isPassed());
+        }
+        return isPassed();
+    }
+
     clang::Preprocessor& preprocessor_;
-    std::size_t expanded_ = 0;
+    std::size_t steps_ = 0;
+    clang::SourceLocation place_;
 };
 
 bool opens(const clang::Token& token) {
@@ -54,25 +74,59 @@ bool closes(const clang::Token& closing, const clang::Token& opening) {
            (closing.is(tok::r_brace) && opening.is(tok::l_brace));
 }
 
+/// Lists and statements start afresh. What is inside brackets adds to the expression around them until they close.
+std::optional<clang::SourceLocation> findOverlongExpression(llvm::ArrayRef<clang::Token> tokens) {
+    std::vector<std::size_t> starts = {0};
+    std::size_t length = 0;
+    for (const clang::Token& token : tokens) {
+        if (++length > maxExpressionTokens) {
+            return token.getLocation();
+        }
+        if (opens(token)) {
+            starts.push_back(length);
+        } else if (token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace) && starts.size() > 1) {
+            length = starts.back();
+            starts.pop_back();
+        }
+        if (token.isOneOf(tok::comma, tok::semi, tok::r_brace)) {
+            length = starts.back();
+        }
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
-void Tokens::read(clang::Preprocessor& preprocessor) {
-    preprocessor.addPPCallbacks(std::make_unique<ExpansionLimit>(preprocessor));
+bool Tokens::read(clang::Preprocessor& preprocessor) {
+    auto owned = std::make_unique<PreprocessingLimit>(preprocessor);
+    PreprocessingLimit& limit = *owned;
+    preprocessor.addPPCallbacks(std::move(owned));
+    preprocessor.setPreprocessToken(true);
+    preprocessor.setTokenWatcher([&](const clang::Token& token) { limit.tokenRead(const_cast<clang::Token&>(token)); });
     tokens_.clear();
     do {
         preprocessor.Lex(tokens_.emplace_back());
     } while (tokens_.back().isNot(tok::eof) && tokens_.size() <= maxTokens);
+    preprocessor.setTokenWatcher(nullptr);
 
-    if (tokens_.back().isNot(tok::eof)) {
-        const auto place = preprocessor.getSourceManager().getExpansionLoc(tokens_.back().getLocation());
-        reportError(preprocessor.getDiagnostics(), place,
-                    fmt::format("the source passes the limit of {} tokens after macro expansion", maxTokens));
-        tokens_.assign(1, {});
-        tokens_.back().startToken();
-        tokens_.back().setKind(tok::eof);
-        tokens_.back().setLocation(place);
-    }
+    const auto refuse = [&](clang::SourceLocation place, const std::string& message) {
+        preprocessor.getDiagnostics().setSuppressAllDiagnostics(false);
+        reportError(preprocessor.getDiagnostics(), preprocessor.getSourceManager().getExpansionLoc(place), message);
+        return false;
+    };
     matchBrackets();
+    if (limit.isPassed()) {
+        return refuse(limit.place(),
+                      fmt::format("macros and includes expand past the limit of {} tokens", maxPreprocessingSteps));
+    }
+    if (tokens_.back().isNot(tok::eof)) {
+        return refuse(tokens_.back().getLocation(),
+                      fmt::format("the source expands past the limit of {} tokens", maxTokens));
+    }
+    if (const auto place = findOverlongExpression(tokens_)) {
+        return refuse(*place, fmt::format("the expression is longer than the limit of {} tokens", maxExpressionTokens));
+    }
+    return true;
 }
 
 void Tokens::matchBrackets() {

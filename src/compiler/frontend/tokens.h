@@ -17,8 +17,8 @@ namespace ingot::frontend {
 /// Every index is valid: those outside the list, one that wrapped below zero included, give the end-of-file token.
 class Tokens {
 public:
-    /// Preprocesses the main file to its end, or to an error for macros that expand without bound.
-    void read(clang::Preprocessor& preprocessor);
+    /// Preprocesses the main file. Reports an error and returns false if the result passes a limit.
+    bool read(clang::Preprocessor& preprocessor);
 
     const clang::Token& operator[](std::size_t index) const { return tokens_[std::min(index, size())]; }
     [[nodiscard]] std::size_t size() const { return tokens_.size() - 1; }

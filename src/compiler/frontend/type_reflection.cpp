@@ -1,5 +1,6 @@
 #include "compiler/frontend/type_reflection.h"
 
+#include "compiler/frontend/attributes.h"
 #include "compiler/frontend/diagnostics.h"
 
 #include <clang/AST/ASTContext.h>
@@ -69,11 +70,15 @@ public:
         } else if (!describeLibraryType(result, type, depth)) {
             result.name = spell(written);
             const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-            if (record != nullptr && !record->isInvalidDecl() && members_ < maxMembers && depth < maxDepth) {
+            if (record != nullptr && !record->isInvalidDecl() && members_ < maxMembers && depth < maxDepth &&
+                !llvm::is_contained(enclosing_, record)) {
                 result.kind = Kind::Struct;
+                enclosing_.push_back(record);
                 addFields(result, *record, 0, depth);
+                enclosing_.pop_back();
             } else if (type->isPointerType() || type->isReferenceType()) {
                 result.kind = Kind::Pointer;
+                result.members.push_back({.type = reflect(type->getPointeeType(), depth + 1)});
             }
         }
         return result;
@@ -133,6 +138,12 @@ private:
         return true;
     }
 
+    [[nodiscard]] std::optional<std::uint32_t> idOf(const clang::FieldDecl& field) const {
+        const clang::Expr* id = findNumber(field, "id");
+        const auto value = id != nullptr ? id->getIntegerConstantExpr(ast_) : std::nullopt;
+        return value ? std::optional<std::uint32_t>(value->getZExtValue()) : std::nullopt;
+    }
+
     void addFields(abi::Type& result, const clang::CXXRecordDecl& record, std::uint64_t start, unsigned depth) {
         const clang::ASTRecordLayout& layout = ast_.getASTRecordLayout(&record);
         for (const clang::CXXBaseSpecifier& base : record.bases()) {
@@ -147,12 +158,15 @@ private:
             if (field->isAnonymousStructOrUnion()) {
                 addFields(result, *field->getType()->getAsCXXRecordDecl(), offset, depth);
             } else if (!field->isBitField()) {
-                result.members.push_back({field->getNameAsString(), offset, reflect(field->getType(), depth + 1)});
+                result.members.push_back(
+                    {field->getNameAsString(), offset, reflect(field->getType(), depth + 1), idOf(*field)});
             }
         }
     }
 
     const clang::ASTContext& ast_;
+    /// Within itself, through a pointer, a struct is opaque.
+    std::vector<const clang::CXXRecordDecl*> enclosing_;
     unsigned members_ = 0;
 };
 
