@@ -92,11 +92,8 @@ private:
             case Call:
                 runCall(statement, active);
                 return active;
-            case If: {
-                const Mask taken = where(statement.expression, active);
-                const Mask afterThen = run(statement.blocks[0], taken, jumps);
-                return afterThen | run(statement.blocks[1], active & ~taken, jumps);
-            }
+            case If:
+                return runBranch(statement, active, jumps);
             case For:
             case While:
             case DoWhile:
@@ -119,6 +116,16 @@ private:
                 return active;
         }
         return {};
+    }
+
+    Mask runBranch(const Statement& branch, const Mask& active, Jumps& jumps) {
+        const Mask taken = where(branch.expression, active);
+        const std::array sides{taken, active & ~taken};
+        // A side that returns goes first, since a barrier on the other side waits until it has.
+        const Block& otherwise = branch.blocks[1];
+        const std::size_t first = !otherwise.empty() && otherwise.back().kind == Statement::Kind::Return ? 1 : 0;
+        const Mask arrived = run(branch.blocks[first], sides[first], jumps);
+        return arrived | run(branch.blocks[1 - first], sides[1 - first], jumps);
     }
 
     void runCall(const Statement& statement, const Mask& active) {

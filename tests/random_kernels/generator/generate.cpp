@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace ingot::random_kernels {
 namespace {
 
@@ -90,12 +92,12 @@ Pointer addRegion(Program& program, Type type, std::size_t count) {
             type, first * 4};
 }
 
-/// Gives each thread one element of a new region.
-Place addOwnedRegion(Random& random, Program& program, ExpressionGenerator& expressions, Type type) {
+/// Gives each thread one element of a new region, or a few neighbouring ones.
+std::vector<Place> addOwnedRegion(Random& random, Program& program, ExpressionGenerator& expressions, Type type) {
     const std::uint32_t threads = volume(program.dispatch.threads);
     const std::uint32_t stride = random.percent(75) ? 1 : random.between(2, 4);
     const Expression id = threadId();
-    Expression at = random.oneOf<Expression>({
+    const Expression at = random.oneOf<Expression>({
         {5, [&] { return threadId(); }},
         {1, [&] { return binary("-", number(threads - 1), id); }},
         {1, [&] { return binary("%", binary("+", id, expressions.constant(Magnitude::Small)), threadCount()); }},
@@ -107,8 +109,14 @@ Place addOwnedRegion(Random& random, Program& program, ExpressionGenerator& expr
         {when(program.dispatch.threads[2] == 1, 1),
          [&] { return binary("+", binary("*", builtin("position", 0), builtin("grid", 1)), builtin("position", 1)); }},
     });
-    if (stride > 1) at = binary("+", binary("*", std::move(at), number(stride)), number(random.below(stride)));
-    return elementPlace(addRegion(program, type, (threads + 256) * stride), std::move(at));
+    const Pointer region = addRegion(program, type, (threads + 256) * stride);
+    if (stride == 1) return {elementPlace(region, at)};
+    std::vector<Place> places;
+    for (std::uint32_t column = 0; column < stride; ++column) {
+        if (column > 0 && random.percent(25)) continue;
+        places.push_back(elementPlace(region, binary("+", binary("*", at, number(stride)), number(column))));
+    }
+    return places;
 }
 
 Program attempt(Random& random) {
@@ -121,13 +129,15 @@ Program attempt(Random& random) {
     Workshop workshop{
         .random = random, .program = program, .features = chooseFeatures(random), .hash = {"hash", uintType}};
     workshop.record = chooseRecord(random, workshop.features, program.types);
+    workshop.singles = addRegion(program, uintType, volume(program.dispatch.threads));
     workshop.counters = addRegion(program, uintType, countersPerOperation * std::size(atomicOperations));
 
     ExpressionGenerator expressions(random, workshop.features, program);
-    workshop.owned.push_back(addOwnedRegion(random, program, expressions, uintType));
+    workshop.owned = addOwnedRegion(random, program, expressions, uintType);
     for (const Type type : workshop.features.types) {
         const bool isStorable = !type.scalar.isFloat && (type.width != 3 || type.scalar.bits < 64);
-        if (isStorable) workshop.owned.push_back(addOwnedRegion(random, program, expressions, type));
+        if (isStorable)
+            std::ranges::move(addOwnedRegion(random, program, expressions, type), std::back_inserter(workshop.owned));
     }
 
     for (unsigned count = random.pick({0, 0, 0, 1, 1, 2}); count > 0; --count)

@@ -184,6 +184,7 @@ private:
             {12, [&] { return Block{observe(value(context.scope, expressions_.type()))}; }},
             {8, [&] { return Block{store(context)}; }},
             {when(context.scope.crossLane, 5), [&] { return Block{observe(ballot(literal(boolType, 1)))}; }},
+            {2, [&] { return Block{storeByOneThread(context)}; }},
             {when(features_.atomics, 4), [&] { return Block{atomic(context)}; }},
             {when(context.tileAtomic.has_value(), 20), [&] { return Block{tileAtomic(context)}; }},
             {when(!records_.empty(), 2), [&] { return Block{copyRecord()}; }},
@@ -193,6 +194,7 @@ private:
             {when(nests && context.loops < maxLoopNesting, 14), [&] { return loop(context); }},
             {when(nests, 4), [&] { return Block{switchStatement(context)}; }},
             {when(nests && synchronizes, 18), [&] { return tileUpdate(context); }},
+            {when(nests && synchronizes && !result_, 3), [&] { return Block{branchOfSurvivors(context)}; }},
             {when(synchronizes, 3), [&] { return Block{{Kind::Barrier}}; }},
         });
     }
@@ -220,6 +222,13 @@ private:
         const Place place =
             context.scope.owned == &workshop_.owned ? random_.pick(workshop_.owned) : context.scope.owned->back();
         return effect(assign(place, value(context.scope, place.type)));
+    }
+
+    Statement storeByOneThread(const Context& context) {
+        const std::uint32_t id = random_.below(volume(workshop_.program.dispatch.threads));
+        const Statement body =
+            effect(assign(elementPlace(workshop_.singles, number(id)), value(context.scope, uintType)));
+        return {Kind::If, compare("==", threadId(), number(id)), {{body}, {}}};
     }
 
     Statement atomic(const Context& context) {
@@ -341,6 +350,19 @@ private:
         return {Kind::If,
                 expressions_.condition(outer.scopeFor(uniform), 1),
                 {side(jumps ? 100 : 20), random_.percent(jumps ? 15 : 45) ? side(15) : Block{}}};
+    }
+
+    /// The threads on one side return from the kernel, so those on the other may still meet at barriers.
+    Statement branchOfSurvivors(const Context& outer) {
+        Context leaving = outer.inner(false);
+        leaving.breaks = leaving.continues = Jump::Never;
+        const Context staying = outer.inner(true);
+        Statement result{
+            Kind::If,
+            expressions_.condition(outer.scope, 1),
+            {tileUpdate(staying) + block(staying), block(leaving) + Block{{Kind::Return, leave(leaving)}}}};
+        if (random_.percent(50)) std::swap(result.blocks[0], result.blocks[1]);
+        return result;
     }
 
     Block loop(const Context& outer) {

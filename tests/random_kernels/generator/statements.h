@@ -29,7 +29,8 @@ struct Workshop {
     std::vector<Signature> signatures;  ///< Parallel to `program.helpers`.
     std::vector<Place> owned;           ///< Elements of `output` that belong to one thread.
     Pointer counters;                   ///< Elements of `output` for atomics: `countersPerOperation` for each.
-    Variable hash;                      ///< Collects what the thread has seen, and ends in `output[id]`.
+    Pointer singles;  ///< An element of `output` for each thread, which it reaches by a constant subscript.
+    Variable hash;    ///< Collects what the thread has seen, and ends in `output[id]`.
 };
 
 constexpr unsigned countersPerOperation = 8;

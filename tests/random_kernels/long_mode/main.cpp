@@ -63,6 +63,7 @@ int run(const Options& options) {
         for (const std::string& device : options.devices) right &= check(options, device, program);
         ++(right ? passed : failed);
         if (!right && options.stopsAtFailure) break;
+        if ((passed + failed) % 100 == 0) fmt::print(stderr, "{} of {} seeds tried\n", passed + failed, options.count);
     }
     if (!options.prints) fmt::print("{} passed, {} failed\n", passed, failed);
     return failed == 0 ? 0 : 1;
