@@ -32,8 +32,8 @@ constexpr To as_type(From value) {
     return __builtin_bit_cast(To, value);
 }
 
-namespace std {
-// Clang looks for this name to build a braced list.
+// The front end tells Clang that this is std, where it looks for the type of a braced list.
+namespace __std {
 template <class T>
 struct initializer_list {
     const T* __first;
@@ -43,12 +43,12 @@ struct initializer_list {
     constexpr const T* begin() const { return __first; }
     constexpr const T* end() const { return __first + __count; }
 };
-}  // namespace std
+}  // namespace __std
 
 namespace metal {
 using ::as_type, ::half, ::bfloat, ::uchar, ::ushort, ::uint, ::ulong, ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t;
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
-using std::initializer_list;
+using __std::initializer_list;
 typedef decltype(nullptr) nullptr_t;
 
 // The front end wraps operands of ?: that lie in different address spaces in __load, and operands of casts between

@@ -50,7 +50,7 @@ private: \
 public: \
     vec() = default; \
     constexpr vec(S scalar) __generic : Base{{each(__INGOT_SPLAT_AT)}} {} \
-    constexpr vec(std::initializer_list<S> list) __generic : Base{{each(__INGOT_LIST_AT)}} {} \
+    constexpr vec(__std::initializer_list<S> list) __generic : Base{{each(__INGOT_LIST_AT)}} {} \
     template <bool P, when<P != Packed> = 0> \
     constexpr vec(vec<T, N, P> other) __generic : Base{{each(__INGOT_CONVERT_AT)}} {} \
     template <class U, bool P, when<!__is_same(T, U)> = 0> \

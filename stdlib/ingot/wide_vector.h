@@ -30,7 +30,7 @@ struct alignas(sizeof(T) * (Packed ? 1 : powerOfTwoFrom(N))) vec {
     constexpr vec(source<T> scalar) __generic : __elements{} {
         _Pragma("unroll") for (int i = 0; i < N; ++i) __elements[i] = scalar;
     }
-    constexpr vec(std::initializer_list<source<T>> list) __generic : __elements{} {
+    constexpr vec(__std::initializer_list<source<T>> list) __generic : __elements{} {
         _Pragma("unroll") for (int i = 0; i < N; ++i) __elements[i] = i < int(list.__count) ? list.__first[i] : 0;
     }
     template <class... A, when<(N > 1 && sizeof...(A) == N)> = 0>

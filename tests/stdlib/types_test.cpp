@@ -165,6 +165,11 @@ TEST(Declarations, UsersMayAddOverloads) {
     )"));
 }
 
+TEST(Declarations, TheNameStdIsFree) {
+    EXPECT_NO_THROW(compile("constant float3 std = {1, 2}; static_assert(float3{1, 2}.z == 0);"));
+    EXPECT_NO_THROW(compile("namespace std { constant int one = 1; } static_assert(int2{std::one}.y == 0);"));
+}
+
 TEST(Declarations, ArgumentsLeadToFunctionsWithoutAUsingDirective) {
     EXPECT_NO_THROW(runtime::Library::compile({.name = "bare.metal", .text = R"(
         kernel void k(device float4* v, device metal::atomic_int* count) {

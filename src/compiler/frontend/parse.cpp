@@ -80,6 +80,14 @@ protected:
     void EndSourceFileAction() override { parser_.reset(); }
 
 private:
+    /// Braced lists need `std::initializer_list`, but `std` is a name that kernels may want for themselves.
+    static void adoptAsStd(clang::Sema& sema, clang::Decl& declaration) {
+        auto* space = llvm::dyn_cast<clang::NamespaceDecl>(&declaration);
+        if (space != nullptr && space->getName() == "__std") {
+            sema.StdNamespace = space;
+        }
+    }
+
     static void parseAll(clang::Parser& parser, clang::CompilerInstance& clang) {
         parser.Initialize();
         const clang::EnterExpressionEvaluationContext evaluated(
@@ -90,6 +98,7 @@ private:
              !atEnd && !clang.getDiagnostics().hasFatalErrorOccurred();
              atEnd = parser.ParseTopLevelDecl(group, state)) {
             if (group) {
+                adoptAsStd(clang.getSema(), **group.get().begin());
                 clang.getASTConsumer().HandleTopLevelDecl(group.get());
             }
         }
