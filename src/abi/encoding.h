@@ -1,6 +1,7 @@
 // The binary form of everything that crosses between the processes or is stored: little-endian fields in order.
 #pragma once
 
+#include "abi/events.h"
 #include "abi/kernel.h"
 #include "abi/library.h"
 #include "support/hash.h"
@@ -27,21 +28,21 @@ concept OneOf = (std::same_as<std::remove_const_t<T>, Choices> || ...);
 // A structure is listed under its number of fields, so one that gains a field stops compiling here. That is the time
 // to raise the version of each stored format that holds it.
 template <class T>
-    requires OneOf<T, Digest, Specialization, Target>
+    requires OneOf<T, Digest, Specialization>
 auto fieldsOf(T& value) {
     auto& [a, b] = value;
     return std::tie(a, b);
 }
 
 template <class T>
-    requires OneOf<T, Code, Variant>
+    requires OneOf<T, Code, Variant, Target>
 auto fieldsOf(T& value) {
     auto& [a, b, c] = value;
     return std::tie(a, b, c);
 }
 
 template <class T>
-    requires OneOf<T, ArgumentTraits, Source, CompiledSource>
+    requires OneOf<T, ArgumentTraits, Source, CompiledSource, Place, Object>
 auto fieldsOf(T& value) {
     auto& [a, b, c, d] = value;
     return std::tie(a, b, c, d);
@@ -52,6 +53,13 @@ template <class T>
 auto fieldsOf(T& value) {
     auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);
+}
+
+template <class T>
+    requires OneOf<T, Site>
+auto fieldsOf(T& value) {
+    auto& [a, b, c, d, e, f, g] = value;
+    return std::tie(a, b, c, d, e, f, g);
 }
 
 template <class T>

@@ -37,12 +37,15 @@ struct KernelTraits {
     bool readsGroupShape = false;
 };
 
+enum class Instrumentation : std::uint8_t { None, Events, EventsAndNonFinite };
+
 struct Target {
     enum class Kind : std::uint8_t { Reference, Cpu, Cuda };
 
     Kind kind = Kind::Cpu;
     /// For CUDA, `sm_90` or the like. Otherwise an LLVM processor name, or empty for the compiler's own machine.
     std::string processor;
+    Instrumentation instrumentation = Instrumentation::None;  ///< For the CPU: see `events.h`.
 };
 
 /// The default is the general variant, which runs any dispatch.

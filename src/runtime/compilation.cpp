@@ -96,7 +96,8 @@ abi::Code generateCode(const Library& library, const abi::Specialization& specia
 }
 
 std::string identify(const abi::Target& target) {
-    return abi::encode(target.kind, target.processor.empty() ? processorIdentity() : target.processor);
+    return abi::encode(target.kind, target.instrumentation,
+                       target.processor.empty() ? processorIdentity() : target.processor);
 }
 
 }  // namespace ingot::runtime

@@ -7,9 +7,9 @@ extern "C" {
 enum : unsigned { __ingot_lane_in_simdgroup = 2 };  // ingot::ir::Builtin has the full list.
 unsigned __ingot_builtin(unsigned which, unsigned axis);
 
-// Both order all memory.
-void __ingot_barrier();
-void __ingot_simd_barrier();
+// Both order all memory. Only the checker reads the flags.
+void __ingot_barrier(unsigned flags);
+void __ingot_simd_barrier(unsigned flags);
 
 // Takes `lane` modulo 32. An inactive source gives an unspecified value.
 unsigned __ingot_simd_shuffle(unsigned value, unsigned lane);

@@ -52,12 +52,12 @@ enum thread_scope : int {
     thread_scope_simdgroup = 4,
 };
 
-inline void threadgroup_barrier(mem_flags) {
-    __ingot_barrier();
+inline void threadgroup_barrier(mem_flags flags) {
+    __ingot_barrier(unsigned(flags));
 }
 
-inline void simdgroup_barrier(mem_flags) {
-    __ingot_simd_barrier();
+inline void simdgroup_barrier(mem_flags flags) {
+    __ingot_simd_barrier(unsigned(flags));
 }
 
 inline void atomic_thread_fence(mem_flags, memory_order order, thread_scope = thread_scope_device) {

@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/lower.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/instrument/instrument.h"
 #include "compiler/ir/machine.h"
 #include "compiler/ir/prepare.h"
 #include "compiler/ir/traits.h"
@@ -27,10 +28,12 @@ abi::Code generate(const abi::Unit& unit, const abi::Specialization& specializat
     llvm::LLVMContext context;
     frontend::LoadedKernel loaded = frontend::loadKernel(context, unit, specialization);
     llvm::Module& module = *loaded.module;
-    if (target.kind != Kind::Reference) llvm::StripDebugInfo(module);
-    llvm::Function& kernel = ir::prepare(module);
-    if (variant.packedAxis && !ir::findTraits(kernel, std::move(loaded.arguments)).independentThreads) {
-        fail(ErrorKind::Usage, "the threads of '{}' cooperate, so they cannot be packed", specialization.kernel);
+    const bool instrumented = target.instrumentation != abi::Instrumentation::None;
+    if (target.kind != Kind::Reference && !instrumented) llvm::StripDebugInfo(module);
+    llvm::Function& kernel = instrumented ? instrument::prepare(module, target.instrumentation) : ir::prepare(module);
+    if (variant.packedAxis &&
+        (instrumented || !ir::findTraits(kernel, std::move(loaded.arguments)).independentThreads)) {
+        fail(ErrorKind::Usage, "the threads of '{}' cannot be packed", specialization.kernel);
     }
 
     const std::unique_ptr<llvm::TargetMachine> machine = ir::retarget(module, target);

@@ -6,6 +6,7 @@
 #include "compiler/cpu/split_at_barriers.h"
 #include "compiler/cpu/widen.h"
 #include "compiler/cpu/widen_arithmetic.h"
+#include "compiler/cpu/widen_events.h"
 #include "compiler/ir/bind_inputs.h"
 #include "compiler/ir/host_code.h"
 #include "compiler/ir/loop_polls.h"
@@ -79,6 +80,10 @@ Function& createItem(Function& kernel, const abi::Variant& variant) {
     return item;
 }
 
+Value* firstSimdgroup(Builder& builder, CallInst& /*call*/) {
+    return builder.getInt32(0);
+}
+
 std::uint32_t mostSimdgroups(const abi::Variant& variant) {
     if (variant.packedAxis) return 1;
     const abi::Extent shape = variant.shape.value_or(abi::Extent{abi::maxThreadsPerThreadgroup, 1, 1});
@@ -91,11 +96,12 @@ std::uint64_t lower(Function& kernel, const abi::Variant& variant, TargetMachine
     Module& module = *kernel.getParent();
     const std::size_t argumentCount = kernel.arg_size();
     ir::setHasApproximations(module, false);
+    lowerEventsInCallees(kernel);
     Function& item = createItem(kernel, variant);
     const ir::Header header(item.getArg(0), variant);
     const bool alone = mostSimdgroups(variant) == 1;
     if (alone) {
-        ir::lowerCalls(item, ir::Intrinsic::Simdgroup, [](Builder& builder, CallInst&) { return builder.getInt32(0); });
+        ir::lowerCalls(item, ir::Intrinsic::Simdgroup, firstSimdgroup);
         ir::eraseCalls(item, ir::Intrinsic::Yield);
     }
 
@@ -122,6 +128,7 @@ std::uint64_t lower(Function& kernel, const abi::Variant& variant, TargetMachine
     ir::verify(module, "widening");
     if (alone) {
         ir::eraseCalls(item, ir::Intrinsic::Barrier);
+        ir::lowerCalls(item, ir::Intrinsic::Simdgroup, firstSimdgroup);
     } else {
         ir::runPasses(module, "function(adce)");
         splitAtBarriers(item, agreement, workspace, [&](Builder& builder) {

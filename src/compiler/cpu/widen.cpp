@@ -3,6 +3,7 @@
 #include "compiler/cpu/widen_arithmetic.h"
 #include "compiler/cpu/widen_atomics.h"
 #include "compiler/cpu/widen_collectives.h"
+#include "compiler/cpu/widen_events.h"
 #include "compiler/cpu/widen_memory.h"
 
 namespace ingot::cpu {
@@ -86,6 +87,8 @@ private:
         if (auto* phi = dyn_cast<PHINode>(&instruction)) {
             return phis_.emplace_back(phi, lanes_.builder.CreatePHI(wideType(phi->getType()), 2)).second;
         }
+        if (ir::intrinsicOf(instruction) == ir::Intrinsic::Observe)
+            return widenEvent(lanes_, cast<CallInst>(instruction));
         if (instruction.isAtomic() || instruction.isVolatile()) return widenAtomic(lanes_, instruction);
         if (isa<LoadInst, StoreInst>(instruction)) return memory_.widen(instruction);
         return widenArithmetic(lanes_, instruction);

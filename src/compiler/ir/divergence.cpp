@@ -76,6 +76,7 @@ bool Divergence::isSource(const Instruction& instruction) const {
         case Intrinsic::None:
             break;
         case Intrinsic::Lane:
+        case Intrinsic::Observe:
         case Intrinsic::ScanInt:
         case Intrinsic::ScanFloat:
             return true;

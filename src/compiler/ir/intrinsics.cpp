@@ -18,15 +18,15 @@ struct Description {
     Intrinsic intrinsic;
     StringLiteral name;
     Effect effect;
-    bool returnsValue = true;
+    unsigned resultBits = 32;
 };
 
 constexpr StringLiteral prefix = "__ingot_";
 
 constexpr auto descriptions = std::to_array<Description>({
     {Intrinsic::Builtin, "builtin", Effect::Pure},
-    {Intrinsic::Barrier, "barrier", Effect::OrdersMemory, false},
-    {Intrinsic::SimdBarrier, "simd_barrier", Effect::OrdersMemory, false},
+    {Intrinsic::Barrier, "barrier", Effect::OrdersMemory, 0},
+    {Intrinsic::SimdBarrier, "simd_barrier", Effect::OrdersMemory, 0},
     {Intrinsic::Shuffle, "simd_shuffle", Effect::Pinned},
     {Intrinsic::Ballot, "simd_ballot", Effect::Pinned},
     {Intrinsic::ReduceInt, "simd_reduce_int", Effect::Pinned},
@@ -41,13 +41,14 @@ constexpr auto descriptions = std::to_array<Description>({
     {Intrinsic::ApproximateRsqrt, "approximate_rsqrt", Effect::Pure},
     {Intrinsic::Lane, "lane", Effect::Pure},
     {Intrinsic::Simdgroup, "simdgroup", Effect::Pure},
-    {Intrinsic::Anchor, "anchor", Effect::Pinned, false},
-    {Intrinsic::Yield, "yield", Effect::OrdersMemory, false},
-    {Intrinsic::CancelPoint, "cancel_point", Effect::Pinned, false},
+    {Intrinsic::Anchor, "anchor", Effect::Pinned, 0},
+    {Intrinsic::Yield, "yield", Effect::OrdersMemory, 0},
+    {Intrinsic::CancelPoint, "cancel_point", Effect::Pinned, 0},
     {Intrinsic::MaskedShuffle, "masked_shuffle", Effect::Pinned},
     {Intrinsic::MaskedBallot, "masked_ballot", Effect::Pinned},
-    {Intrinsic::MaskedSync, "masked_sync", Effect::OrdersMemory, false},
-    {Intrinsic::MaskedBarrier, "masked_barrier", Effect::OrdersMemory, false},
+    {Intrinsic::MaskedSync, "masked_sync", Effect::OrdersMemory, 0},
+    {Intrinsic::MaskedBarrier, "masked_barrier", Effect::OrdersMemory, 0},
+    {Intrinsic::Observe, "observe", Effect::OrdersMemory, 64},
 });
 
 const Description* describe(const Function* function) {
@@ -103,7 +104,7 @@ CallInst* createIntrinsic(Builder& builder, Intrinsic intrinsic, ArrayRef<Value*
     const Description& description =
         *find_if(descriptions, [&](const Description& each) { return each.intrinsic == intrinsic; });
     const auto parameters = to_vector(map_range(arguments, [](Value* argument) { return argument->getType(); }));
-    Type* result = description.returnsValue ? builder.getInt32Ty() : builder.getVoidTy();
+    Type* result = description.resultBits != 0 ? builder.getIntNTy(description.resultBits) : builder.getVoidTy();
     FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
         (prefix + description.name).str(), FunctionType::get(result, parameters, false));
     if (callee.getCallee()->use_empty()) annotate(*cast<Function>(callee.getCallee()), description);

@@ -46,6 +46,7 @@ enum class Intrinsic : std::uint8_t {
     MaskedBallot,   ///< (mask, vote)
     MaskedSync,     ///< (mask): waits for the lanes of `mask`, and orders memory.
     MaskedBarrier,  ///< (mask): a barrier that the lanes of `mask` attend on behalf of their whole SIMD-group.
+    Observe,        ///< (site, a, b): an event of abi/events.h. Gives `a` back.
 };
 
 /// `Intrinsic::None` for anything but a call of one.

@@ -84,22 +84,25 @@ void refuseWhatCannotBeLowered(Module& module, const Function& kernel) {
 
 }  // namespace
 
-Function& prepare(Module& module) {
+Function& inlineCalls(Module& module, std::string_view simplification) {
     for (Function& function : module) {
         if (!function.isDeclaration()) normalize(function);
     }
     annotateIntrinsics(module);
     pinReconvergence(module);
-    runPasses(module,
-              "function(sroa,early-cse,simplifycfg),"
-              "cgscc(devirt<4>(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))),globaldce,"
-              "function(infer-metal-spaces,adce,loop-simplify),strip-dead-prototypes");
-
+    runPasses(module, fmt::format("function({0}),cgscc(devirt<4>(inline<only-mandatory>,function({0}))),globaldce",
+                                  simplification));
     Function& kernel = *module.getFunction(kernelName);
-    refuseWhatCannotBeLowered(module, kernel);
     for (Function& function : module) {
         if (&function != &kernel) function.removeFnAttr(Attribute::AlwaysInline);
     }
+    return kernel;
+}
+
+Function& prepare(Module& module) {
+    Function& kernel = inlineCalls(module, "sroa,early-cse,simplifycfg");
+    runPasses(module, "function(infer-metal-spaces,adce,loop-simplify),globaldce,strip-dead-prototypes");
+    refuseWhatCannotBeLowered(module, kernel);
     markParameterLoads(kernel);
     insertYields(kernel);
     return kernel;

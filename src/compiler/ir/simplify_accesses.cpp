@@ -13,7 +13,44 @@ using namespace llvm;
 
 constexpr std::uint64_t longestUnrolledCopy = 32;
 
-void expand(MemIntrinsic& call) {
+/// Calls `visit` with the path to each number inside `type`, and its offset.
+void forEachLeaf(const DataLayout& layout, Type* type, SmallVector<unsigned>& path, std::uint64_t offset,
+                 function_ref<void(Type*, std::uint64_t)> visit) {
+    if (!type->isAggregateType()) return visit(type, offset);
+    auto* record = dyn_cast<StructType>(type);
+    for (unsigned index = 0; index < (record ? record->getNumElements() : type->getArrayNumElements()); ++index) {
+        Type* part = ExtractValueInst::getIndexedType(type, index);
+        path.push_back(index);
+        forEachLeaf(layout, part, path,
+                    offset + (record ? layout.getStructLayout(record)->getElementOffset(index)
+                                     : index * layout.getTypeAllocSize(part)),
+                    visit);
+        path.pop_back();
+    }
+}
+
+void splitAggregate(Instruction& access) {
+    Builder builder(&access);
+    Type* type = getLoadStoreType(&access);
+    Value* loaded = PoisonValue::get(type);
+    SmallVector<unsigned> path;
+    forEachLeaf(access.getDataLayout(), type, path, 0, [&](Type* leaf, std::uint64_t offset) {
+        Value* address = builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(offset));
+        const Align alignment = commonAlignment(getLoadStoreAlignment(&access), offset);
+        if (isa<StoreInst>(access)) {
+            builder.CreateAlignedStore(builder.CreateExtractValue(access.getOperand(0), path), address, alignment,
+                                       access.isVolatile());
+        } else {
+            loaded = builder.CreateInsertValue(
+                loaded, builder.CreateAlignedLoad(leaf, address, alignment, access.isVolatile()), path);
+        }
+    });
+    replace(access, loaded);
+}
+
+}  // namespace
+
+void expandBlockAccess(MemIntrinsic& call) {
     Builder builder(&call);
     auto* copy = dyn_cast<MemTransferInst>(&call);
     auto* length = dyn_cast<ConstantInt>(call.getLength());
@@ -59,47 +96,10 @@ void expand(MemIntrinsic& call) {
     call.eraseFromParent();
 }
 
-/// Calls `visit` with the path to each number inside `type`, and its offset.
-void forEachLeaf(const DataLayout& layout, Type* type, SmallVector<unsigned>& path, std::uint64_t offset,
-                 function_ref<void(Type*, std::uint64_t)> visit) {
-    if (!type->isAggregateType()) return visit(type, offset);
-    auto* record = dyn_cast<StructType>(type);
-    for (unsigned index = 0; index < (record ? record->getNumElements() : type->getArrayNumElements()); ++index) {
-        Type* part = ExtractValueInst::getIndexedType(type, index);
-        path.push_back(index);
-        forEachLeaf(layout, part, path,
-                    offset + (record ? layout.getStructLayout(record)->getElementOffset(index)
-                                     : index * layout.getTypeAllocSize(part)),
-                    visit);
-        path.pop_back();
-    }
-}
-
-void splitAggregate(Instruction& access) {
-    Builder builder(&access);
-    Type* type = getLoadStoreType(&access);
-    Value* loaded = PoisonValue::get(type);
-    SmallVector<unsigned> path;
-    forEachLeaf(access.getDataLayout(), type, path, 0, [&](Type* leaf, std::uint64_t offset) {
-        Value* address = builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(offset));
-        const Align alignment = commonAlignment(getLoadStoreAlignment(&access), offset);
-        if (isa<StoreInst>(access)) {
-            builder.CreateAlignedStore(builder.CreateExtractValue(access.getOperand(0), path), address, alignment,
-                                       access.isVolatile());
-        } else {
-            loaded = builder.CreateInsertValue(
-                loaded, builder.CreateAlignedLoad(leaf, address, alignment, access.isVolatile()), path);
-        }
-    });
-    replace(access, loaded);
-}
-
-}  // namespace
-
 void simplifyAccesses(Function& function) {
     for (Instruction* instruction : instructionsOf(function)) {
         if (auto* block = dyn_cast<MemIntrinsic>(instruction)) {
-            expand(*block);
+            expandBlockAccess(*block);
         } else if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(instruction)->isAggregateType()) {
             splitAggregate(*instruction);
         } else if (auto* hint = dyn_cast<IntrinsicInst>(instruction);

@@ -3,10 +3,14 @@
 
 namespace llvm {
 class Function;
-}
+class MemIntrinsic;
+}  // namespace llvm
 
 namespace ingot::ir {
 
 void simplifyAccesses(llvm::Function& function);
+
+/// Replaces one `memcpy`, `memmove` or `memset`.
+void expandBlockAccess(llvm::MemIntrinsic& call);
 
 }  // namespace ingot::ir

@@ -34,7 +34,8 @@ void lowerMaskedBarriers(Function& entry, const ir::Header& header) {
     Value* warps = builder.CreateUDiv(builder.CreateAdd(threads, builder.getInt32(abi::simdWidth - 1)),
                                       builder.getInt32(abi::simdWidth));
     Value* isFirst = builder.CreateIsNull(ir::createThreadIndex(builder));
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(isFirst, createIntrinsic(builder, Own::Barrier), false));
+    builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(isFirst, createIntrinsic(builder, Own::Barrier, {builder.getInt32(0)}), false));
     call(builder, Intrinsic::nvvm_mbarrier_init_shared, {object, warps});
 
     for (ReturnInst* exit : ir::instructionsOf<ReturnInst>(entry)) {

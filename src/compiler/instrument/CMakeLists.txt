@@ -1,0 +1,1 @@
+ingot_add_library(ingot_instrument ingot_ir ingot_frontend)

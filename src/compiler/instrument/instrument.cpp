@@ -1,0 +1,62 @@
+#include "compiler/instrument/instrument.h"
+
+#include "compiler/instrument/accesses.h"
+#include "compiler/instrument/control_events.h"
+#include "compiler/instrument/inactive_lanes.h"
+#include "compiler/instrument/index_overflow.h"
+#include "compiler/instrument/non_finite.h"
+#include "compiler/instrument/objects.h"
+#include "compiler/instrument/unset_values.h"
+#include "compiler/ir/bind_inputs.h"
+#include "compiler/ir/passes.h"
+#include "compiler/ir/prepare.h"
+
+#include <llvm/IR/DebugInfo.h>
+
+namespace ingot::instrument {
+
+using namespace llvm;
+
+Function& prepare(Module& module, abi::Instrumentation instrumentation) {
+    // What only the unoptimised source shows is marked now, and read once calls are inlined.
+    ir::setHasApproximations(module, false);
+    for (Function& function : module) {
+        if (function.isDeclaration()) continue;
+        markSourceArithmetic(function);
+        markVariables(function);
+        if (instrumentation == abi::Instrumentation::EventsAndNonFinite) markNonFiniteResults(function);
+    }
+    Function& kernel = ir::inlineCalls(module, "mem2reg");
+    ir::runPasses(module, "function(sccp,unreachableblockelim,instsimplify,infer-metal-spaces,loop-simplify)");
+    Sites sites(module);
+    const auto functions =
+        to_vector(make_pointer_range(make_filter_range(module, [](Function& each) { return !each.isDeclaration(); })));
+
+    // SROA would split a vector's access in pieces, and delete one that is past a variable's end.
+    for (Function* function : functions) {
+        sites.enter(*function);
+        observeAccesses(*function, sites, Spaces::AllButThread);
+        reportConstantOverruns(*function, sites);
+    }
+    ir::runPasses(module, "function(sroa<preserve-cfg>,instsimplify,infer-metal-spaces)");
+
+    for (Function* function : functions) {
+        sites.enter(*function);
+        const std::vector<AllocaInst*> variables = variablesInMemory(*function);
+        trackUnsetValues(*function, sites);
+        reportNonFiniteResults(*function, sites);
+        observeAccesses(*function, sites, Spaces::All);
+        trackIndexOverflow(*function, sites);
+        trackInactiveLanes(*function, sites);
+        if (function == &kernel) declareObjects(kernel, variables, sites);
+        untagExposedPointers(*function);
+        observeControl(*function, sites);
+        sites.emitSignals();
+    }
+    sites.embed();
+    StripDebugInfo(module);
+    ir::verify(module, "instrumentation");
+    return kernel;
+}
+
+}  // namespace ingot::instrument

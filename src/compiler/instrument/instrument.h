@@ -1,0 +1,17 @@
+// Makes a kernel report what it does, as the events of abi/events.h.
+#pragma once
+
+#include "abi/kernel.h"
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace ingot::instrument {
+
+/// Takes the place of `ir::prepare`, which would optimise faults away before they could be seen. The result is for the
+/// CPU back end, whose lanes run in step as a GPU's do.
+llvm::Function& prepare(llvm::Module& module, abi::Instrumentation instrumentation);
+
+}  // namespace ingot::instrument

@@ -1,0 +1,84 @@
+#include "compiler/instrument/objects.h"
+
+#include "compiler/instrument/accesses.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+namespace ingot::instrument {
+namespace {
+
+using namespace llvm;
+
+/// Clang and the inliner add suffixes, and a `threadgroup` variable is named within its function.
+std::string sourceName(const Value& variable) {
+    StringRef written = variable.getName();
+    if (written.consume_front("__const.")) return written.rsplit('.').second.str();
+    const std::string full = demangle(written.split('.').first);
+    return full.substr(full.rfind(':') + 1);
+}
+
+Value* untag(Builder& builder, Value* pointer) {
+    return builder.CreateAnd(builder.CreatePtrToInt(pointer, builder.getInt64Ty()), abi::addressMask);
+}
+
+}  // namespace
+
+abi::Object describeObject(const Value& variable) {
+    const auto* global = dyn_cast<GlobalVariable>(&variable);
+    Type* type = global ? global->getValueType() : cast<AllocaInst>(variable).getAllocatedType();
+    while (type->isArrayTy()) type = type->getArrayElementType();
+    const DataLayout& layout = global ? global->getDataLayout() : cast<AllocaInst>(variable).getDataLayout();
+    return {.name = sourceName(variable),
+            .space = static_cast<abi::Space>(variable.getType()->getPointerAddressSpace()),
+            .elementBytes = static_cast<std::uint32_t>(std::max<std::uint64_t>(1, layout.getTypeAllocSize(type)))};
+}
+
+void declareObjects(Function& kernel, ArrayRef<AllocaInst*> variables, Sites& sites) {
+    const DataLayout& layout = kernel.getDataLayout();
+    auto declare = [&](Value& object, std::uint64_t bytes, abi::Object description) {
+        std::vector<Use*> uses;
+        for (Use& use : object.uses()) {
+            auto* user = dyn_cast<Instruction>(use.getUser());
+            if (user && user->getFunction() == &kernel) uses.push_back(&use);
+        }
+        if (uses.empty()) return;
+        Instruction* start = isa<AllocaInst>(object) ? cast<AllocaInst>(object).getNextNode() : &kernel.front().front();
+        Builder builder(start);
+        Value* tagged = sites.send(
+            *start, builder, {.kind = SiteKind::Declare, .bytes = bytes, .object = std::move(description)}, &object);
+        tagged = builder.CreateIntToPtr(tagged, object.getType());
+        for (Use* use : uses) use->set(tagged);
+    };
+    for (AllocaInst* variable : variables)
+        declare(*variable, *variable->getAllocationSize(layout), describeObject(*variable));
+    for (GlobalVariable& variable : kernel.getParent()->globals()) {
+        if (!variable.hasInitializer()) continue;
+        convertUsersOfConstantsToInstructions(&variable, &kernel);
+        declare(variable, layout.getTypeAllocSize(variable.getValueType()), describeObject(variable));
+    }
+    for (Argument& argument : kernel.args()) {
+        declare(argument, 0,
+                {.argument = static_cast<std::int32_t>(argument.getArgNo()),
+                 .space = static_cast<abi::Space>(argument.getType()->getPointerAddressSpace())});
+    }
+}
+
+void untagExposedPointers(Function& function) {
+    auto isEvent = [](const User* user) { return ir::intrinsicOf(*user) == ir::Intrinsic::Observe; };
+    for (Instruction* instruction : ir::instructionsOf(function)) {
+        if (instruction->getNumOperands() == 0 || !instruction->getOperand(0)->getType()->isPointerTy()) continue;
+        Builder builder(instruction);
+        Value* pointer = instruction->getOperand(0);
+        if (auto* compare = dyn_cast<ICmpInst>(instruction)) {
+            ir::replace(*compare, builder.CreateICmp(compare->getPredicate(), untag(builder, pointer),
+                                                     untag(builder, compare->getOperand(1))));
+        } else if (isa<PtrToIntInst>(instruction) && none_of(instruction->users(), isEvent)) {
+            ir::replace(*instruction, builder.CreateTrunc(untag(builder, pointer), instruction->getType()));
+        } else if (isStoreToSharedMemory(*instruction)) {
+            instruction->setOperand(0, untag(builder, pointer));
+        }
+    }
+}
+
+}  // namespace ingot::instrument
