@@ -58,6 +58,7 @@ constexpr bool isAccess(SiteKind kind) {
 struct Place {
     std::string file;
     std::string function;
+    std::string text;  ///< Of the line.
     std::uint32_t line = 0;
     std::uint32_t column = 0;
 };

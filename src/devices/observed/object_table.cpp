@@ -1,0 +1,74 @@
+#include "devices/observed/object_table.h"
+
+namespace ingot::devices {
+
+ObjectTable::ObjectTable(const runtime::ObservedDispatch& dispatch) : dispatch_(dispatch), tagBySite_(dispatch.sites.size()) {
+    for (const runtime::CommandList::Use& use : dispatch.list.uses()) {
+        if (!use.byAddress) continue;
+        const std::string label = use.buffer->promises().label;
+        byAddress_.push_back(&entries_.emplace_back(Entry{{.name = label.empty() ? "a buffer reached by its address" : label,
+                                                           .bytes = use.buffer->length(),
+                                                           .address = use.buffer->deviceAddress(),
+                                                           .buffer = use.buffer}}));
+    }
+}
+
+ObjectTable::Entry ObjectTable::describeArgument(std::size_t position, abi::Space space) const {
+    const abi::Argument& argument = dispatch_.pipeline.info().arguments[position];
+    const abi::ArgumentTraits& traits = dispatch_.pipeline.traits().arguments[position];
+    const runtime::Location& bound = dispatch_.list.arguments()[dispatch_.command.firstArgument + position];
+    const auto& uses = dispatch_.list.uses();
+    Entry entry{{.name = argument.name,
+                 .space = space,
+                 .bytes = bound.length,
+                 .elementBytes = std::max<std::uint64_t>(argument.type.size, 1),
+                 .buffer = bound.use < uses.size() ? uses[bound.use].buffer : nullptr}};
+    entry.isBound = traits.used;
+    // Programs pass a three-component vector without its padding, and the runtime supplies it.
+    if (bound.use == runtime::Location::inlined) entry.bytes = roundUp(entry.bytes, argument.type.alignment);
+    return entry;
+}
+
+bool ObjectTable::mayBeWritten(const Entry& entry) const {
+    if (!entry.buffer) return entry.space == abi::Space::Thread || entry.space == abi::Space::Threadgroup;
+    const auto& uses = dispatch_.list.uses();
+    const auto sharesMemory = [&](const runtime::CommandList::Use& use) { return &use.buffer->memory() == &entry.buffer->memory(); };
+    const auto& arguments = dispatch_.pipeline.traits().arguments;
+    for (std::size_t position = 0; position < arguments.size(); ++position) {
+        const std::uint32_t use = dispatch_.list.arguments()[dispatch_.command.firstArgument + position].use;
+        if (arguments[position].written && use < uses.size() && sharesMemory(uses[use])) return true;
+    }
+    return std::ranges::any_of(uses, [&](const auto& use) { return use.byAddress && sharesMemory(use); });
+}
+
+std::uint64_t ObjectTable::declare(std::uint32_t site, std::uint32_t thread, std::uint64_t address) {
+    std::uint16_t& tag = tagBySite_[site];
+    if (tag == 0) {
+        const abi::Object& object = dispatch_.sites[site].object;
+        Entry& entry = entries_.emplace_back(object.argument >= 0 ? describeArgument(object.argument, object.space)
+                                                                  : Entry{{.name = object.name,
+                                                                           .space = object.space,
+                                                                           .bytes = dispatch_.sites[site].bytes,
+                                                                           .elementBytes = object.elementBytes}});
+        entry.address = address;
+        entry.mayBeWritten = mayBeWritten(entry);
+        if (entry.space == abi::Space::Thread) {
+            entry.addressByThread.resize(abi::maxThreadsPerThreadgroup);
+        } else {
+            byAddress_.insert(byAddress_.begin(), &entry);
+        }
+        tag = static_cast<std::uint16_t>(byTag_.size());
+        byTag_.push_back(&entry);
+    }
+    if (Entry& entry = *byTag_[tag]; entry.space == abi::Space::Thread) entry.addressByThread[thread] = address;
+    return address | (std::uint64_t{tag} << abi::objectTagShift);
+}
+
+const ObjectTable::Entry* ObjectTable::find(std::uint64_t pointer) const {
+    const std::uint64_t tag = pointer >> abi::objectTagShift;
+    if (tag != 0) return tag < byTag_.size() ? byTag_[tag] : nullptr;
+    const auto found = std::ranges::find_if(byAddress_, [&](const Entry* entry) { return pointer - entry->address < entry->bytes; });
+    return found == byAddress_.end() ? nullptr : *found;
+}
+
+}  // namespace ingot::devices

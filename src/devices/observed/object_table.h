@@ -1,0 +1,39 @@
+// The objects of one dispatch, and which of them a pointer belongs to.
+#pragma once
+
+#include "runtime/observer.h"
+
+#include <deque>
+
+namespace ingot::devices {
+
+class ObjectTable {
+public:
+    struct Entry : runtime::ObservedObject {
+        std::vector<std::uint64_t> addressByThread;
+        /// False for an argument whose every read the optimiser proved pointless, so that nothing was bound.
+        bool isBound = true;
+
+        [[nodiscard]] std::uint64_t startFor(std::uint32_t thread) const { return space == abi::Space::Thread ? addressByThread[thread] : address; }
+    };
+
+    explicit ObjectTable(const runtime::ObservedDispatch& dispatch);
+
+    /// Returns the tagged pointer.
+    std::uint64_t declare(std::uint32_t site, std::uint32_t thread, std::uint64_t address);
+
+    /// By its tag or, lacking one, by where it points. Null if it belongs to none.
+    [[nodiscard]] const Entry* find(std::uint64_t pointer) const;
+
+private:
+    Entry describeArgument(std::size_t position, abi::Space space) const;
+    [[nodiscard]] bool mayBeWritten(const Entry& entry) const;
+
+    const runtime::ObservedDispatch& dispatch_;
+    std::deque<Entry> entries_;
+    std::vector<Entry*> byTag_{nullptr};
+    std::vector<std::uint16_t> tagBySite_;
+    std::vector<const Entry*> byAddress_;
+};
+
+}  // namespace ingot::devices
