@@ -28,6 +28,7 @@ public:
 struct Report {
     Json json;
     std::string text;
+    bool failed = false;  ///< The exit status is then 1.
 };
 
 class Command {
@@ -38,6 +39,7 @@ public:
     virtual Report execute(bool wantsJson) = 0;
 };
 
+std::unique_ptr<Command> makeCheckCommand(std::vector<std::string> program);
 std::unique_ptr<Command> makeCompileCommand();
 std::unique_ptr<Command> makeDevicesCommand();
 std::unique_ptr<Command> makeInspectCommand();

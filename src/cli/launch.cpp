@@ -6,7 +6,8 @@ namespace ingot::cli {
 namespace {
 
 std::shared_ptr<const runtime::Pipeline> createPipeline(const LaunchOptions& options, const Subject& subject) {
-    auto device = options.device.empty() ? library::defaultDevice() : library::openDevice(options.device);
+    auto device = options.ownDevice;
+    if (!device) device = options.device.empty() ? library::defaultDevice() : library::openDevice(options.device);
     const auto library = options.source.open(subject.file);
     return runtime::Pipeline::create(std::move(device), library,
                                      options.constants.specialize(*library, chooseKernel(*library, subject.kernel)));
@@ -47,10 +48,10 @@ private:
 
 }  // namespace
 
-void LaunchOptions::declare(Syntax& syntax) {
+void LaunchOptions::declare(Syntax& syntax, bool takesDevice) {
     syntax.words("FILE [KERNEL] name=value...", words,
                  "A value is a .npy or raw file, numbers such as 750,750, zeros:N, random:N, iota:N, or JSON");
-    syntax.option("--device", "DEVICE", device, "cpu, gpu, gpu:N or reference");
+    if (takesDevice) syntax.option("--device", "DEVICE", device, "cpu, gpu, gpu:N or reference");
     grid.declare(syntax);
     constants.declare(syntax);
     syntax.repeated("--threadgroup-memory", "NAME=BYTES", threadgroupMemory, "The length of a threadgroup argument");
@@ -62,7 +63,9 @@ void LaunchOptions::declare(Syntax& syntax) {
 Launch::Launch(const LaunchOptions& options) : Launch(options, parseSubject(options.words)) {}
 
 Launch::Launch(const LaunchOptions& options, const Subject& subject)
-    : timeLimit_(options.timeout.empty() ? std::nullopt : std::optional(parseSeconds(options.timeout, "--timeout"))),
+    : timeLimit_(options.timeout.empty() || options.ownDevice
+                     ? std::nullopt
+                     : std::optional(parseSeconds(options.timeout, "--timeout"))),
       pipeline_(createPipeline(options, subject)),
       geometry_(options.grid.geometry(pipeline_->maxThreadsPerThreadgroup())),
       arguments_(pipeline_, subject.values, parseAssignments(options.threadgroupMemory, "--threadgroup-memory"),

@@ -15,10 +15,11 @@
 namespace ingot::cli {
 
 struct LaunchOptions {
-    void declare(Syntax& syntax);
+    void declare(Syntax& syntax, bool takesDevice = true);
 
     std::vector<std::string> words;
     std::string device;
+    std::shared_ptr<runtime::Device> ownDevice;  ///< A tool's, which then keeps the time limit too.
     GridOptions grid;
     ConstantOptions constants;
     std::vector<std::string> threadgroupMemory;

@@ -55,10 +55,11 @@ std::string dump(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void parseAndExecute(std::span<char*> arguments, bool& wantsJson) {
-    const std::array<Subcommand, 4> subcommands{{
+int parseAndExecute(std::span<char*> arguments, const std::vector<std::string>& program, bool& wantsJson) {
+    const std::array<Subcommand, 5> subcommands{{
         {"devices", "List the devices, their limits, and why one is missing", makeDevicesCommand()},
         {"run", "Run one kernel on given data", makeRunCommand()},
+        {"check", "Find races and memory faults, in one kernel or after -- in a program", makeCheckCommand(program)},
         {"compile", "Compile source into a .metallib", makeCompileCommand()},
         {"inspect", "List a file's kernels, or show their code", makeInspectCommand()},
     }};
@@ -76,8 +77,7 @@ void parseAndExecute(std::span<char*> arguments, bool& wantsJson) {
     try {
         parser.parse(static_cast<int>(arguments.size()), arguments.data());
     } catch (const CLI::Success& request) {
-        parser.exit(request);
-        return;
+        return parser.exit(request);
     } catch (const CLI::ParseError& error) {
         if (!parser.get_subcommands().empty()) {
             fail(ErrorKind::Usage, "{}; see `ingot {} --help`", error.what(), parser.get_subcommands()[0]->get_name());
@@ -87,7 +87,7 @@ void parseAndExecute(std::span<char*> arguments, bool& wantsJson) {
         if (!parser.got_subcommand(subcommand.name)) continue;
         const Report report = subcommand.command->execute(wantsJson);
         print(wantsJson ? dump(report.json) : report.text);
-        return;
+        return report.failed ? kernelFailed : 0;
     }
     fail(ErrorKind::Usage, "{}; the subcommands are {}, and each takes --help",
          arguments.size() > 1 ? fmt::format("'{}' is not a subcommand", arguments[1]) : "no subcommand was given",
@@ -126,11 +126,16 @@ int report(ErrorKind kind, std::string message, bool wantsJson) {
 }
 
 int run(std::span<char*> arguments) {
+    std::vector<std::string> program;
+    const auto separator = std::ranges::find(arguments, std::string_view("--"));
+    if (separator != arguments.end() && arguments[1] == std::string_view("check")) {
+        program.assign(separator + 1, arguments.end());
+        arguments = {arguments.begin(), separator};
+    }
     // Known before parsing, so that a mistake in the other options is reported as JSON too.
     bool wantsJson = std::ranges::find(arguments, std::string_view("--json")) != arguments.end();
     try {
-        parseAndExecute(arguments, wantsJson);
-        return 0;
+        return parseAndExecute(arguments, program, wantsJson);
     } catch (const Error& error) {
         return report(error.kind(), error.what(), wantsJson);
     } catch (const std::bad_alloc&) {

@@ -2,9 +2,11 @@
 
 #include "devices/cpu/cpu_device.h"
 #include "devices/cuda/cuda_device.h"
+#include "devices/observed/observed_device.h"
 #include "devices/reference/reference_device.h"
 #include "support/environment.h"
 #include "support/error.h"
+#include "tools/check/journal.h"
 
 #include <charconv>
 #include <map>
@@ -13,7 +15,16 @@
 namespace ingot::library {
 namespace {
 
+/// Under `ingot check -- PROGRAM`, every name stands for the one checked device.
+bool isBeingChecked() {
+    return environmentText(check::journalVariable).has_value();
+}
+
 std::shared_ptr<runtime::Device> makeDevice(const std::string& id) {
+    if (isBeingChecked()) {
+        const std::string journal = *environmentText(check::journalVariable);
+        return makeCheckedDevice(check::readOptions(journal), check::appendTo(journal));
+    }
     if (id == "cpu") return devices::makeCpuDevice();
     if (id == "reference") return devices::makeReferenceDevice();
     if (id == "gpu") return devices::makeCudaDevice();
@@ -38,7 +49,14 @@ DeviceEntry tryDevice(const std::string& id) {
 
 }  // namespace
 
+std::shared_ptr<runtime::Device> makeCheckedDevice(const check::Options& options, check::Sink sink) {
+    return devices::makeObservedDevice(
+        check::makeChecker(options, std::move(sink)),
+        options.findsNonFinite ? abi::Instrumentation::EventsAndNonFinite : abi::Instrumentation::Events);
+}
+
 std::shared_ptr<runtime::Device> openDevice(const std::string& id) {
+    if (isBeingChecked() && id != "check") return openDevice("check");
     if (id == "gpu:0") return openDevice("gpu");
     static std::mutex mutex;
     // Never destroyed: other threads may still be using a device while the process exits.
@@ -62,6 +80,7 @@ std::shared_ptr<runtime::Device> defaultDevice() {
 }
 
 std::vector<DeviceEntry> listDevices() {
+    if (isBeingChecked()) return {tryDevice("check")};
     std::vector<DeviceEntry> entries{tryDevice("gpu")};
     const unsigned cards = entries.front().device ? devices::countCudaDevices() : 0;
     for (unsigned ordinal = 1; ordinal < cards; ++ordinal) entries.push_back(tryDevice(fmt::format("gpu:{}", ordinal)));

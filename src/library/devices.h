@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/device.h"
+#include "tools/check/checker.h"
 
 #include <memory>
 #include <string>
@@ -14,6 +15,9 @@ std::shared_ptr<runtime::Device> openDevice(const std::string& id);
 
 /// The one that INGOT_DEVICE names; otherwise the first GPU, or else the CPU.
 std::shared_ptr<runtime::Device> defaultDevice();
+
+/// A new device that checks every dispatch.
+std::shared_ptr<runtime::Device> makeCheckedDevice(const check::Options& options, check::Sink sink);
 
 struct DeviceEntry {
     std::string id;

@@ -4,12 +4,16 @@
 #include "metal/pipeline.h"
 #include "metal/resource.h"
 
+#include <ingot/check.hpp>
+
 namespace ingot::metal {
 
 template <>
 struct State<MTL::ComputeCommandEncoder> : State<MTL::CommandEncoder> {
     State(State<MTL::CommandBuffer>& buffer, MTL::DispatchType chosen)
-        : State<MTL::CommandEncoder>(buffer), type(chosen) {}
+        : State<MTL::CommandEncoder>(buffer), type(chosen) {
+        if (type == MTL::DispatchTypeConcurrent) commands().setConcurrent();
+    }
 
     void bind(const MTL::Buffer* buffer, NS::UInteger offset, NS::UInteger index) {
         if (buffer == nullptr) {
@@ -119,7 +123,11 @@ void ComputeCommandEncoder::executeCommandsInBuffer(const IndirectCommandBuffer*
 
 // Dispatches run in order even in a concurrent encoder, so a barrier needs no command.
 void ComputeCommandEncoder::memoryBarrier(BarrierScope /*scope*/) {
-    call(this, [](auto& self) { self.commands(); });
+    call(this, [](auto& self) { self.commands().noteBarrier(); });
 }
 
 }  // namespace MTL
+
+void ingot::checking::setBufferExtent(MTL::ComputeCommandEncoder* encoder, NS::UInteger length, NS::UInteger index) {
+    call(encoder, [&](auto& self) { self.commands().setExtent(index, length); });
+}

@@ -13,6 +13,7 @@ using Encoder = State<MTL::CommandEncoder>;
 
 Encoder::State(State<MTL::CommandBuffer>& buffer) : DeviceObject(buffer.device), owner(hold(handleOf(&buffer))) {
     buffer.commandsBetweenEncoders().resetBindings();
+    if (!buffer.retainedReferences) buffer.work->commands().noteUnretainedReferences();
     buffer.openEncoder = this;
     if (!buffer.debugGroups.empty()) updateDebugName();
 }
@@ -110,7 +111,10 @@ void CommandEncoder::updateFence(const Fence* fence) {
 }
 
 void CommandEncoder::waitForFence(const Fence* fence) {
-    call(this, [&](auto& self) { checkFence(self, fence); });
+    call(this, [&](auto& self) {
+        checkFence(self, fence);
+        self.commands().noteWait();
+    });
 }
 
 void CommandEncoder::sampleCountersInBuffer(const CounterSampleBuffer* samples, NS::UInteger index, bool /*barrier*/) {

@@ -13,6 +13,11 @@ State<MTL::Resource>::State(MTL::Device* owner, std::shared_ptr<runtime::Buffer>
     : State<MTL::Allocation>(owner, std::move(bytes)) {
     const bool byDefault = HazardField::of(chosen) == MTL::HazardTrackingModeDefault;
     options = byDefault ? HazardField::with(chosen, MTL::HazardTrackingModeTracked) : chosen;
+    if (memory) memory->promises().tracked = HazardField::of(options) == MTL::HazardTrackingModeTracked;
+}
+
+State<MTL::Resource>::~State() {
+    if (memory) memory->promises().released = true;
 }
 
 const std::shared_ptr<runtime::Buffer>& memoryOf(const MTL::Allocation* allocation, std::string_view what,

@@ -21,6 +21,7 @@ struct State<MTL::Allocation> : DeviceObject {
 template <>
 struct State<MTL::Resource> : State<MTL::Allocation> {
     State(MTL::Device* owner, std::shared_ptr<runtime::Buffer> bytes, MTL::ResourceOptions chosen);
+    ~State() override;
 
     Ref<MTL::Heap> heap;
     bool aliasable = false;

@@ -15,6 +15,13 @@ class Memory;
 
 enum class Storage : std::uint8_t { Shared, Private };
 
+/// What Metal promises about a buffer, where Ingot itself promises more. Only the checker needs to know.
+struct Promises {
+    bool tracked = true;                 ///< Its hazards order one encoder after another.
+    bool startsUnset = false;            ///< Its bytes mean nothing until a command writes them.
+    std::atomic<bool> released = false;  ///< The program holds no reference to it.
+};
+
 /// Always held by `shared_ptr`: command lists keep their buffers until they have run.
 class Buffer {
 public:
@@ -40,6 +47,7 @@ public:
     /// What a kernel's pointer to the first byte holds. It never changes.
     [[nodiscard]] std::uint64_t deviceAddress() const;
 
+    [[nodiscard]] Promises& promises() { return promises_; }
     [[nodiscard]] Memory& memory() const { return *memory_; }
     [[nodiscard]] std::uint64_t offset() const { return offset_; }  ///< In `memory`, and so in its heap.
 
@@ -47,6 +55,7 @@ private:
     std::shared_ptr<Memory> memory_;
     std::uint64_t offset_;
     std::uint64_t length_;
+    Promises promises_;
 };
 
 inline std::uint64_t allocatedBytes(const Device& device) {

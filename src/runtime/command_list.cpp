@@ -69,10 +69,10 @@ void CommandList::setBufferOffset(std::uint64_t index, std::uint64_t offset) {
     }
     if (bound.use == Location::inlined) {
         checkOffset(offset, inlineLengths_[index]);
+        bound.length = inlineLengths_[index] - offset;
         bound.offset += offset - std::exchange(inlineOffsets_[index], static_cast<std::uint16_t>(offset));
     } else {
-        checkOffset(offset, uses_[bound.use].buffer->length());
-        bound.offset = offset;
+        bound = locate(uses_[bound.use].buffer, offset, 0);
     }
 }
 
@@ -89,7 +89,7 @@ void CommandList::setBytes(std::uint64_t index, std::span<const std::byte> bytes
     const std::size_t start = inlineBytes_.size();
     inlineBytes_.resize(start + roundUp(std::max<std::size_t>(bytes.size(), 1), alignof(std::max_align_t)));
     std::ranges::copy(bytes, inlineBytes_.data() + start);
-    buffers_[index] = {.use = Location::inlined, .offset = start};
+    buffers_[index] = {.use = Location::inlined, .offset = start, .length = bytes.size()};
     inlineLengths_[index] = static_cast<std::uint16_t>(bytes.size());
     inlineOffsets_[index] = 0;
 }
@@ -116,6 +116,23 @@ void CommandList::resetBindings() {
     buffers_.fill({});
     threadgroupsSet_ = 0;
     debugGroup_ = ~0U;
+    ordering_ = {.encoder = static_cast<std::uint32_t>(commands_.size()), .fence = ordering_.fence};
+}
+
+void CommandList::setExtent(std::uint64_t index, std::uint64_t length) {
+    checkIndex(index);
+    if (length > buffers_[index].length) {
+        fail(ErrorKind::Usage, "an extent of {} bytes is more than the {} that are bound at index {}; bind first",
+             length, buffers_[index].length, index);
+    }
+    buffers_[index].length = length;
+}
+
+std::string CommandList::describe(const command::Dispatch& dispatch) const {
+    if (dispatch.debugGroup >= debugGroups_.size()) {
+        return dispatch.pipeline->describe();
+    }
+    return fmt::format("{} in '{}'", dispatch.pipeline->describe(), debugGroups_[dispatch.debugGroup]);
 }
 
 void CommandList::dispatch(const Geometry& geometry) {
@@ -179,6 +196,7 @@ void CommandList::signal(std::shared_ptr<Event> event, std::uint64_t value) {
 
 void CommandList::wait(std::shared_ptr<Event> event, std::uint64_t value) {
     checkNotNull("event", event);
+    noteWait();
     commands_.emplace_back(command::Wait{.event = std::move(event), .value = value});
 }
 
@@ -227,7 +245,7 @@ Location CommandList::locate(const std::shared_ptr<Buffer>& buffer, std::uint64_
         fail(ErrorKind::Usage, "{} bytes at offset {} run past the end of a buffer of {} bytes", length, offset,
              buffer->length());
     }
-    return {.use = use, .offset = offset};
+    return {.use = use, .offset = offset, .length = buffer->length() - offset};
 }
 
 Location CommandList::bindArgument(std::size_t position, std::uint32_t& threadgroupBytes) const {
@@ -245,7 +263,7 @@ Location CommandList::bindArgument(std::size_t position, std::uint32_t& threadgr
         }
         const std::uint64_t offset = roundUp(threadgroupBytes, threadgroupAlignment);
         threadgroupBytes = static_cast<std::uint32_t>(offset + threadgroupLengths_[traits.index]);
-        return {.offset = offset};
+        return {.offset = offset, .length = threadgroupLengths_[traits.index]};
     }
     const Location& bound = buffers_[traits.index];
     if (bound.use == Location::absolute) {
@@ -288,12 +306,14 @@ void CommandList::record(const Geometry& geometry, std::optional<Location> indir
             uses_[use].written |= traits.arguments[position].written;
         }
     }
+    ordering_.position = commands_.size();
     commands_.emplace_back(command::Dispatch{.pipeline = pipeline_,
                                              .geometry = geometry,
                                              .indirectGroups = indirectGroups,
                                              .firstArgument = first,
                                              .threadgroupBytes = threadgroupBytes,
-                                             .debugGroup = debugGroup_});
+                                             .debugGroup = debugGroup_,
+                                             .ordering = ordering_});
 }
 
 }  // namespace ingot::runtime

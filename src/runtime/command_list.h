@@ -33,6 +33,20 @@ struct Location {
 
     std::uint32_t use = absolute;  ///< Otherwise an index into `CommandList::uses`.
     std::uint64_t offset = 0;
+    std::uint64_t length = 0;  ///< Of an argument: how far its kernel may go from there.
+};
+
+/// What Metal promises about a dispatch's place among the commands of its list. Only the checker needs to know.
+struct Ordering {
+    std::uint32_t position = 0;  ///< Its own index, and then the indices at which these last happened.
+    std::uint32_t encoder = 0;
+    std::uint32_t barrier = 0;
+    std::uint32_t fence = 0;
+    bool concurrent = false;
+
+    [[nodiscard]] bool follows(std::uint32_t earlier, bool onTrackedBuffer) const {
+        return earlier < encoder ? onTrackedBuffer || earlier < fence : !concurrent || earlier < barrier;
+    }
 };
 
 namespace command {
@@ -44,6 +58,7 @@ struct Dispatch {
     std::size_t firstArgument;               ///< In `CommandList::arguments`; there is one for each of the kernel's.
     std::uint32_t threadgroupBytes;          ///< Static and bound.
     std::uint32_t debugGroup;                ///< An index into `CommandList::debugGroups`.
+    Ordering ordering;
 };
 struct Copy {
     Location from;
@@ -100,6 +115,18 @@ public:
     /// Forgets all of the above, as a new encoder does.
     void resetBindings();
 
+    // What changes nothing about how the list runs, but is needed to check it.
+    void setConcurrent() { ordering_.concurrent = true; }
+    void noteBarrier() { ordering_.barrier = commands_.size(); }
+    /// A wait for a fence or an event.
+    void noteWait() { ordering_.fence = commands_.size(); }
+    void noteUnretainedReferences() { retainsReferences_ = false; }
+    /// Shortens what is bound at `index`, until it is bound again.
+    void setExtent(std::uint64_t index, std::uint64_t length);
+    [[nodiscard]] bool retainsReferences() const { return retainsReferences_; }
+    /// For messages: the kernel, and its debug group if it has one.
+    [[nodiscard]] std::string describe(const command::Dispatch& dispatch) const;
+
     void dispatch(const Geometry& geometry);
     void dispatchIndirect(const std::shared_ptr<Buffer>& groups, std::uint64_t offset, const Size& groupSize);
     /// Declares a buffer that kernels reach by its address.
@@ -144,6 +171,8 @@ private:
     std::vector<std::byte> inlineBytes_;
     std::vector<std::string> debugGroups_;
     std::size_t directDispatches_ = 0;
+    Ordering ordering_;
+    bool retainsReferences_ = true;
 
     const Pipeline* pipeline_ = nullptr;
     std::array<Location, bindingTableSize> buffers_;

@@ -33,17 +33,10 @@ double weightOf(const Command& command) {
     return std::holds_alternative<command::Replay>(command) ? maxLightWeight : 0;
 }
 
-std::string describe(const CommandList& list, const command::Dispatch& dispatch) {
-    if (dispatch.debugGroup >= list.debugGroups().size()) {
-        return dispatch.pipeline->describe();
-    }
-    return fmt::format("{} in '{}'", dispatch.pipeline->describe(), list.debugGroups()[dispatch.debugGroup]);
-}
-
 void describeAll(const CommandList& list, std::set<std::string>& names) {
     for (const Command& command : list.commands()) {
         if (const auto* dispatch = std::get_if<command::Dispatch>(&command)) {
-            names.insert(describe(list, *dispatch));
+            names.insert(list.describe(*dispatch));
         } else if (const auto* replay = std::get_if<command::Replay>(&command)) {
             describeAll(*replay->list, names);
         }
@@ -205,6 +198,7 @@ void Execution::leaveInFlight() {
 }
 
 void Execution::run(const Command& command) {
+    stream_.announce(list_, command);
     const auto resolve = [this](const Location& location) { return residency_.addressOf(location); };
     if (const auto* direct = std::get_if<command::Dispatch>(&command)) {
         dispatch(list_, *direct, resolve);
@@ -265,6 +259,7 @@ void Execution::replay(const std::shared_ptr<const CommandList>& list) {
         std::ranges::transform(list->uses(), addresses.begin(),
                                [](const auto& use) { return use.buffer->deviceAddress(); });
         for (const Command& command : list->commands()) {
+            stream_.announce(*list, command);
             dispatch(*list, std::get<command::Dispatch>(command), [&](const Location& location) {
                 return location.offset + (location.use == Location::absolute ? 0 : addresses[location.use]);
             });
@@ -292,7 +287,7 @@ void Execution::checkTime() {
 
 std::string Execution::describeSuspects() const {
     if (current_ != nullptr) {
-        return describe(*currentList_, *current_);
+        return currentList_->describe(*current_);
     }
     std::set<std::string> names;
     describeAll(list_, names);

@@ -5,6 +5,7 @@
 #include "support/arithmetic.h"
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace ingot::runtime {
@@ -25,6 +26,23 @@ struct Geometry {
 
 constexpr std::uint64_t volume(const abi::Extent& extent) {
     return std::uint64_t{extent[0]} * extent[1] * extent[2];
+}
+
+/// The place in the grid of a box's threadgroup number `item`.
+constexpr abi::Extent positionOfGroup(const abi::DispatchHeader& box, std::uint64_t item) {
+    abi::Extent position = box.origin;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        position[axis] += item % box.groupCount[axis];
+        item /= box.groupCount[axis];
+    }
+    return position;
+}
+
+template <class Visit>
+void forEachLane(std::uint32_t mask, Visit visit) {
+    for (; mask != 0; mask &= mask - 1) {
+        visit(static_cast<std::uint32_t>(std::countr_zero(mask)));
+    }
 }
 
 using ingot::divideRoundingUp;

@@ -11,7 +11,10 @@ namespace ingot::runtime {
 class Heap::Part : public Buffer {
 public:
     Part(std::shared_ptr<Heap> heap, std::uint64_t offset, std::uint64_t length, bool placed)
-        : Buffer(heap->memory_, offset, length), heap_(std::move(heap)), placed_(placed) {}
+        : Buffer(heap->memory_, offset, length), heap_(std::move(heap)), placed_(placed) {
+        // The host's writes cannot be seen, and placed buffers may share their bytes on purpose.
+        promises().startsUnset = !placed && storage() == Storage::Private;
+    }
     ~Part() override { vacate(); }
     Part(const Part&) = delete;
     Part& operator=(const Part&) = delete;

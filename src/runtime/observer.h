@@ -78,9 +78,4 @@ public:
     virtual void blit(const std::shared_ptr<Buffer>& /*target*/, std::uint64_t /*offset*/, std::uint64_t /*length*/) {}
 };
 
-template <class Visit>
-void forEachLane(std::uint32_t mask, Visit visit) {
-    for (; mask != 0; mask &= mask - 1) visit(static_cast<std::uint32_t>(std::countr_zero(mask)));
-}
-
 }  // namespace ingot::runtime

@@ -1,6 +1,7 @@
 // A device's side of one queue: it runs what it is given, in order.
 #pragma once
 
+#include "runtime/command_list.h"
 #include "runtime/geometry.h"
 #include "runtime/pipeline.h"
 #include "runtime/variant.h"
@@ -59,6 +60,8 @@ public:
 
     /// Called before each series of commands, on the thread that will give them.
     virtual void begin() {}
+    /// Called just before each command, for a stream that shows its work to a tool.
+    virtual void announce(const CommandList& /*list*/, const Command& /*command*/) {}
     /// Throws a fault if a kernel fails, here or in the next wait. The caller adds the kernel's name.
     virtual void dispatch(const Launch& launch) = 0;
     virtual void copy(std::uint64_t to, std::uint64_t from, std::uint64_t length) = 0;

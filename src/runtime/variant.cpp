@@ -32,7 +32,8 @@ abi::Variant chooseVariant(abi::Target::Kind kind, const abi::KernelTraits& trai
 Boxes::Boxes(const Pipeline& pipeline, const Geometry& geometry, bool underTimeLimit) {
     const abi::Target::Kind kind = pipeline.device()->info().target.kind;
     const abi::Variant general{.cancellable = underTimeLimit && kind == abi::Target::Kind::Cuda};
-    abi::Variant best = chooseVariant(kind, pipeline.traits(), geometry);
+    const bool observed = pipeline.device()->info().target.instrumentation != abi::Instrumentation::None;
+    abi::Variant best = observed ? general : chooseVariant(kind, pipeline.traits(), geometry);
     best.cancellable = general.cancellable;
     const abi::Extent groups = geometry.groups();
     const abi::DispatchHeader whole{.threadsPerGrid = geometry.threads,

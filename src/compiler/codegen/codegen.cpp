@@ -30,7 +30,8 @@ abi::Code generate(const abi::Unit& unit, const abi::Specialization& specializat
     llvm::Module& module = *loaded.module;
     const bool instrumented = target.instrumentation != abi::Instrumentation::None;
     if (target.kind != Kind::Reference && !instrumented) llvm::StripDebugInfo(module);
-    llvm::Function& kernel = instrumented ? instrument::prepare(module, target.instrumentation) : ir::prepare(module);
+    llvm::Function& kernel =
+        instrumented ? instrument::prepare(module, unit, target.instrumentation) : ir::prepare(module);
     if (variant.packedAxis &&
         (instrumented || !ir::findTraits(kernel, std::move(loaded.arguments)).independentThreads)) {
         fail(ErrorKind::Usage, "the threads of '{}' cannot be packed", specialization.kernel);

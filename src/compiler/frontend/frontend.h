@@ -22,6 +22,9 @@ constexpr std::string_view libraryFolder = "/<metal>";
 /// of each is instantiated, and its errors are found, when it is loaded.
 abi::CompiledSource compile(const abi::Source& source);
 
+/// One of the unit's files, named as in its line tables. Empty if it has none such.
+std::string sourceText(const abi::Unit& unit, const std::string& path);
+
 struct LoadedKernel {
     std::unique_ptr<llvm::Module> module;
     std::vector<abi::ArgumentTraits> arguments;  ///< With `index` and `exists` filled in.

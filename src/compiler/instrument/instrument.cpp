@@ -17,7 +17,7 @@ namespace ingot::instrument {
 
 using namespace llvm;
 
-Function& prepare(Module& module, abi::Instrumentation instrumentation) {
+Function& prepare(Module& module, const abi::Unit& unit, abi::Instrumentation instrumentation) {
     // What only the unoptimised source shows is marked now, and read once calls are inlined.
     ir::setHasApproximations(module, false);
     for (Function& function : module) {
@@ -53,7 +53,7 @@ Function& prepare(Module& module, abi::Instrumentation instrumentation) {
         observeControl(*function, sites);
         sites.emitSignals();
     }
-    sites.embed();
+    sites.embed(unit);
     StripDebugInfo(module);
     ir::verify(module, "instrumentation");
     return kernel;

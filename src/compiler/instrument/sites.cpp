@@ -4,6 +4,7 @@
 #include "compiler/frontend/frontend.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
@@ -25,9 +26,25 @@ std::vector<abi::Place> placesOf(const Instruction& at) {
         if (place->getLine() == 0 || place->getFilename().starts_with(frontend::libraryFolder) ||
             (function->isArtificial() && !places.empty()))
             continue;
-        places.push_back({place->getFilename().str(), function->getName().str(), place->getLine(), place->getColumn()});
+        places.push_back(
+            {place->getFilename().str(), function->getName().str(), {}, place->getLine(), place->getColumn()});
     }
     return places;
+}
+
+void quoteLines(std::vector<abi::Site>& sites, const abi::Unit& unit) {
+    constexpr std::size_t longestQuote = 400;
+    std::map<std::string, std::vector<std::string>> files;
+    for (abi::Site& site : sites) {
+        for (abi::Place& place : site.places) {
+            const auto [file, isNew] = files.try_emplace(place.file);
+            const std::string text = isNew ? frontend::sourceText(unit, place.file) : "";
+            for (const StringRef line : split(text, '\n')) {
+                if (isNew) file->second.emplace_back(line.rtrim().take_front(longestQuote));
+            }
+            if (place.line <= file->second.size()) place.text = file->second[place.line - 1];
+        }
+    }
 }
 
 Value* toWord(Builder& builder, Value* value) {
@@ -90,7 +107,8 @@ void Sites::emitSignals() {
     }
 }
 
-void Sites::embed() {
+void Sites::embed(const abi::Unit& unit) {
+    quoteLines(sites_, unit);
     LLVMContext& context = module_.getContext();
     const std::string encoded = abi::encode(sites_);
     Constant* table = ConstantStruct::getAnon({ConstantInt::get(Type::getInt64Ty(context), encoded.size()),

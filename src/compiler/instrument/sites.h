@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/events.h"
+#include "abi/library.h"
 #include "compiler/ir/intrinsics.h"
 
 namespace ingot::instrument {
@@ -31,7 +32,7 @@ public:
     void emitSignals();
 
     /// Exports the table and the sink.
-    void embed();
+    void embed(const abi::Unit& unit);
 
 private:
     llvm::Module& module_;

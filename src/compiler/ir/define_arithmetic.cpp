@@ -30,6 +30,12 @@ void defineArithmetic(Function& function) {
         instruction->setMetadata(LLVMContext::MD_range, nullptr);
         instruction->setMetadata(LLVMContext::MD_noundef, nullptr);
 
+        // Clang folds a constant division by zero to poison, where Metal has a mere unspecified number.
+        for (Use& operand : instruction->operands()) {
+            if (isa<PoisonValue>(operand) && operand->getType()->isIntegerTy())
+                operand.set(Constant::getNullValue(operand->getType()));
+        }
+
         if (instruction->isShift()) {
             instruction->setOperand(1, builder.CreateAnd(instruction->getOperand(1), type->getScalarSizeInBits() - 1));
         } else if (instruction->isIntDivRem()) {

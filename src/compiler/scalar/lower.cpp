@@ -6,6 +6,7 @@
 #include "compiler/ir/loop_polls.h"
 #include "compiler/ir/lower_bfloat.h"
 #include "compiler/ir/passes.h"
+#include "compiler/ir/simplify_accesses.h"
 #include "compiler/ir/threadgroup_memory.h"
 
 namespace ingot::scalar {
@@ -82,6 +83,8 @@ void lower(Function& kernel) {
     ir::callKernel(builder, kernel, header, group, shared);
     kernel.eraseFromParent();
     ir::placeThreadgroupVariables(entry, shared);
+    ir::simplifyAccesses(entry);
+    ir::runPasses(module, "function(instsimplify)");
     ir::lowerBfloat(module);
     ir::runPasses(module, "function(early-cse,simplifycfg,adce),globaldce");
 

@@ -41,6 +41,10 @@ NativeCode::NativeCode(std::string_view sharedObject) : file_(memfd_create("ingo
     }
 }
 
+void* NativeCode::symbol(const char* name) const {
+    return dlsym(library_, name);
+}
+
 NativeCode::~NativeCode() {
     dlclose(library_);
 }

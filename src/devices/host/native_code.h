@@ -20,6 +20,8 @@ public:
         return reinterpret_cast<Entry>(entry_);
     }
 
+    [[nodiscard]] void* symbol(const char* name) const;
+
 private:
     FileDescriptor file_;
     void* library_ = nullptr;

@@ -20,7 +20,8 @@ void copyBytes(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
 
 }  // namespace
 
-EventRouter::EventRouter(runtime::Observer& observer, const runtime::ObservedDispatch& dispatch, std::span<std::byte> workspace)
+EventRouter::EventRouter(runtime::Observer& observer, const runtime::ObservedDispatch& dispatch,
+                         std::span<std::byte> workspace)
     : observer_(observer), dispatch_(dispatch), workspace_(workspace), objects_(dispatch) {}
 
 abi::EventSink EventRouter::sink() {
@@ -32,8 +33,10 @@ void EventRouter::beginGroup(const runtime::ObservedGroup& group) {
     observer_.beginGroup(group);
 }
 
-void EventRouter::deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint32_t mask, std::uint64_t* a, const std::uint64_t* b) {
-    const runtime::ObservedEvent event{.site = dispatch_.sites[site], .simdgroup = simdgroup, .mask = mask, .values = a};
+void EventRouter::deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint32_t mask, std::uint64_t* a,
+                          const std::uint64_t* b) {
+    const runtime::ObservedEvent event{
+        .site = dispatch_.sites[site], .simdgroup = simdgroup, .mask = mask, .values = a};
     const SiteKind kind = event.site.kind;
     if (abi::isAccess(kind) || kind == SiteKind::Forget) {
         for (std::uint32_t left = mask; left != 0;) {
@@ -50,7 +53,9 @@ void EventRouter::deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint
     } else if (kind == SiteKind::Declare) {
         const bool isCommon = event.site.object.space != abi::Space::Thread;
         const std::uint64_t common = isCommon ? objects_.declare(site, 0, a[event.firstLane()]) : 0;
-        forEachLane(mask, [&](std::uint32_t lane) { a[lane] = isCommon ? common : objects_.declare(site, event.thread(lane), a[lane]); });
+        forEachLane(mask, [&](std::uint32_t lane) {
+            a[lane] = isCommon ? common : objects_.declare(site, event.thread(lane), a[lane]);
+        });
     } else if (kind == SiteKind::BarrierArrival) {
         waiting_.push_back({&event.site, simdgroup, mask, static_cast<std::uint32_t>(a[event.firstLane()])});
     } else if (kind == SiteKind::BarrierRelease) {
@@ -66,14 +71,17 @@ void EventRouter::deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint
 /// Variables of recursive functions, and constants that only they or other constants name, have no tag.
 bool EventRouter::isKernelsOwn(std::uint64_t address, const abi::Site& site) const {
     const bool onStack = address > addressOf(__builtin_frame_address(0)) && address + site.bytes < addressOf(this);
-    const bool inWorkspace = address >= addressOf(workspace_.data()) && address + site.bytes <= addressOf(std::to_address(workspace_.end()));
+    const bool inWorkspace =
+        address >= addressOf(workspace_.data()) && address + site.bytes <= addressOf(std::to_address(workspace_.end()));
     Dl_info library;
     return site.object.space == abi::Space::Thread
                ? onStack || inWorkspace
-               : site.object.space == abi::Space::Constant && address <= abi::addressMask && dladdr(pointerTo(address), &library) != 0;
+               : site.object.space == abi::Space::Constant && address <= abi::addressMask &&
+                     dladdr(pointerTo(address), &library) != 0;
 }
 
-void EventRouter::access(const runtime::ObservedEvent& event, const ObjectTable::Entry* object, std::uint64_t* a, const std::uint64_t* b) {
+void EventRouter::access(const runtime::ObservedEvent& event, const ObjectTable::Entry* object, std::uint64_t* a,
+                         const std::uint64_t* b) {
     const std::uint64_t bytes = event.site.bytes;
     std::array<std::int64_t, abi::simdWidth> offsets;
     std::uint32_t inside = 0;
@@ -88,7 +96,8 @@ void EventRouter::access(const runtime::ObservedEvent& event, const ObjectTable:
         inside |= offset <= object->bytes && bytes <= object->bytes - offset ? 1U << lane : 0;
     });
     const std::uint32_t shown = object ? (object->isBound ? event.mask : 0) : event.mask & ~inside;
-    if (shown != 0) observer_.access({{event.site, event.simdgroup, shown, a}, object, inside & shown, offsets.data(), b});
+    if (shown != 0)
+        observer_.access({{event.site, event.simdgroup, shown, a}, object, inside & shown, offsets.data(), b});
 
     const std::uint32_t outside = event.mask & ~inside;
     if (event.site.kind == SiteKind::Load) {

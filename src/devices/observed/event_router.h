@@ -14,8 +14,10 @@ public:
     void beginGroup(const runtime::ObservedGroup& group);
 
 private:
-    void deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint32_t mask, std::uint64_t* a, const std::uint64_t* b);
-    void access(const runtime::ObservedEvent& event, const ObjectTable::Entry* object, std::uint64_t* a, const std::uint64_t* b);
+    void deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint32_t mask, std::uint64_t* a,
+                 const std::uint64_t* b);
+    void access(const runtime::ObservedEvent& event, const ObjectTable::Entry* object, std::uint64_t* a,
+                const std::uint64_t* b);
     [[nodiscard]] bool isKernelsOwn(std::uint64_t address, const abi::Site& site) const;
 
     runtime::Observer& observer_;

@@ -2,11 +2,11 @@
 
 namespace ingot::devices {
 
-ObjectTable::ObjectTable(const runtime::ObservedDispatch& dispatch) : dispatch_(dispatch), tagBySite_(dispatch.sites.size()) {
+ObjectTable::ObjectTable(const runtime::ObservedDispatch& dispatch)
+    : dispatch_(dispatch), tagBySite_(dispatch.sites.size()) {
     for (const runtime::CommandList::Use& use : dispatch.list.uses()) {
         if (!use.byAddress) continue;
-        const std::string label = use.buffer->promises().label;
-        byAddress_.push_back(&entries_.emplace_back(Entry{{.name = label.empty() ? "a buffer reached by its address" : label,
+        byAddress_.push_back(&entries_.emplace_back(Entry{{.name = "a buffer reached by its address",
                                                            .bytes = use.buffer->length(),
                                                            .address = use.buffer->deviceAddress(),
                                                            .buffer = use.buffer}}));
@@ -32,7 +32,9 @@ ObjectTable::Entry ObjectTable::describeArgument(std::size_t position, abi::Spac
 bool ObjectTable::mayBeWritten(const Entry& entry) const {
     if (!entry.buffer) return entry.space == abi::Space::Thread || entry.space == abi::Space::Threadgroup;
     const auto& uses = dispatch_.list.uses();
-    const auto sharesMemory = [&](const runtime::CommandList::Use& use) { return &use.buffer->memory() == &entry.buffer->memory(); };
+    const auto sharesMemory = [&](const runtime::CommandList::Use& use) {
+        return &use.buffer->memory() == &entry.buffer->memory();
+    };
     const auto& arguments = dispatch_.pipeline.traits().arguments;
     for (std::size_t position = 0; position < arguments.size(); ++position) {
         const std::uint32_t use = dispatch_.list.arguments()[dispatch_.command.firstArgument + position].use;
@@ -67,7 +69,8 @@ std::uint64_t ObjectTable::declare(std::uint32_t site, std::uint32_t thread, std
 const ObjectTable::Entry* ObjectTable::find(std::uint64_t pointer) const {
     const std::uint64_t tag = pointer >> abi::objectTagShift;
     if (tag != 0) return tag < byTag_.size() ? byTag_[tag] : nullptr;
-    const auto found = std::ranges::find_if(byAddress_, [&](const Entry* entry) { return pointer - entry->address < entry->bytes; });
+    const auto found =
+        std::ranges::find_if(byAddress_, [&](const Entry* entry) { return pointer - entry->address < entry->bytes; });
     return found == byAddress_.end() ? nullptr : *found;
 }
 

@@ -14,7 +14,9 @@ public:
         /// False for an argument whose every read the optimiser proved pointless, so that nothing was bound.
         bool isBound = true;
 
-        [[nodiscard]] std::uint64_t startFor(std::uint32_t thread) const { return space == abi::Space::Thread ? addressByThread[thread] : address; }
+        [[nodiscard]] std::uint64_t startFor(std::uint32_t thread) const {
+            return space == abi::Space::Thread ? addressByThread[thread] : address;
+        }
     };
 
     explicit ObjectTable(const runtime::ObservedDispatch& dispatch);

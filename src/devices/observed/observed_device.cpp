@@ -65,12 +65,13 @@ public:
     }
 
 private:
-    void runBox(const runtime::Launch& /*launch*/, const runtime::Box& box, const abi::DispatchHeader* header) override {
+    void runBox(const runtime::Launch& /*launch*/, const runtime::Box& box,
+                const abi::DispatchHeader* header) override {
         const auto entry = static_cast<const ObservedCode&>(*box.executable).entry<abi::CpuEntry>();
         if (fault_) return;
         fault_ = runGuarded([&] {
             for (std::uint64_t item = 0; item < runtime::volume(header->groupCount) && !isCancelled(); ++item) {
-                router_->beginGroup({.position = runtime::groupPosition(*header, item), .size = header->groupSize});
+                router_->beginGroup({.position = runtime::positionOfGroup(*header, item), .size = header->groupSize});
                 entry(header, workspace_.data(), item, item + 1);
             }
         });
@@ -90,7 +91,9 @@ public:
         shared_->observer = std::move(observer);
     }
 
-    std::unique_ptr<runtime::Executable> load(const abi::Code& code) override { return std::make_unique<ObservedCode>(code); }
+    std::unique_ptr<runtime::Executable> load(const abi::Code& code) override {
+        return std::make_unique<ObservedCode>(code);
+    }
     std::unique_ptr<runtime::Stream> newStream() override { return std::make_unique<ObservedStream>(shared_); }
 
 private:
@@ -99,7 +102,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<runtime::Device> makeObservedDevice(std::shared_ptr<runtime::Observer> observer, abi::Instrumentation instrumentation) {
+std::shared_ptr<runtime::Device> makeObservedDevice(std::shared_ptr<runtime::Observer> observer,
+                                                    abi::Instrumentation instrumentation) {
     runtime::DeviceInfo info = describeHostDevice("check", "Ingot checker", abi::Target::Kind::Cpu, 1);
     info.target.instrumentation = instrumentation;
     return std::make_shared<ObservedDevice>(std::move(info), std::move(observer));

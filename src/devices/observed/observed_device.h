@@ -5,6 +5,7 @@
 
 namespace ingot::devices {
 
-std::shared_ptr<runtime::Device> makeObservedDevice(std::shared_ptr<runtime::Observer> observer, abi::Instrumentation instrumentation);
+std::shared_ptr<runtime::Device> makeObservedDevice(std::shared_ptr<runtime::Observer> observer,
+                                                    abi::Instrumentation instrumentation);
 
 }  // namespace ingot::devices

@@ -20,10 +20,7 @@ class ReferenceStream : public HostStream {
         bool finished = true;
         const auto fault = runGuarded([&] {
             for (std::uint64_t item = 0; item < runtime::volume(count) && finished && !isCancelled(); ++item) {
-                position = header->origin;
-                position[0] += item % count[0];
-                position[1] += item / count[0] % count[1];
-                position[2] += item / count[0] / count[1];
+                position = runtime::positionOfGroup(*header, item);
                 finished = threadgroup.run(position);
             }
         });

@@ -3,7 +3,6 @@
 #include "runtime/geometry.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 // Sanitizers keep a shadow of the stack, which a switch would leave behind.
@@ -21,13 +20,6 @@ namespace context = boost::context::detail;
 constexpr std::uint64_t stackBytes = 1 << 20;
 // Stacks that all began at the same offset in a page would fight over the same few sets of the cache.
 constexpr std::uint64_t stackStagger = 320;
-
-template <class Visit>
-void forEachLane(std::uint32_t mask, Visit visit) {
-    for (; mask != 0; mask &= mask - 1) {
-        visit(static_cast<std::uint32_t>(std::countr_zero(mask)));
-    }
-}
 
 }  // namespace
 
@@ -110,14 +102,14 @@ void Threadgroup::completeExchange(const Thread& last) {
     }
     bool agree = true;
     std::uint32_t votes = 0;
-    forEachLane(mask, [&](std::uint32_t other) {
+    runtime::forEachLane(mask, [&](std::uint32_t other) {
         agree = agree && lanes[other].mask == mask && lanes[other].isBallot == last.isBallot;
         votes |= lanes[other].value != 0 ? 1U << other : 0;
     });
     if (!agree) {
         return;
     }
-    forEachLane(mask, [&](std::uint32_t other) {
+    runtime::forEachLane(mask, [&](std::uint32_t other) {
         const std::uint32_t source = lanes[other].sourceLane % abi::simdWidth;
         lanes[other].result = last.isBallot ? votes : lanes[(mask >> source & 1U) != 0 ? source : other].value;
         lanes[other].state = State::Runnable;

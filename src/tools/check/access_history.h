@@ -22,7 +22,9 @@ public:
     class Page {
     public:
         [[nodiscard]] std::uint32_t granule() const { return 1U << shift_; }
-        [[nodiscard]] Record get(Plane plane, std::uint64_t address) const { return planes_[plane].empty() ? 0 : planes_[plane][indexOf(address)]; }
+        [[nodiscard]] Record get(Plane plane, std::uint64_t address) const {
+            return planes_[plane].empty() ? 0 : planes_[plane][indexOf(address)];
+        }
         void set(Plane plane, std::uint64_t address, Record record) {
             if (planes_[plane].empty()) planes_[plane].resize(pageBytes >> shift_);
             planes_[plane][indexOf(address)] = record;

@@ -15,14 +15,18 @@ public:
         const auto& buffer = access.object->buffer;
         const std::uint64_t bindingOffset = buffer ? access.object->address - buffer->deviceAddress() : 0;
         std::uint32_t misaligned = 0;
-        forEachLane(access.mask, [&](std::uint32_t lane) { misaligned |= ((bindingOffset + access.offsets[lane]) & (alignment - 1)) != 0 ? 1U << lane : 0; });
+        forEachLane(access.mask, [&](std::uint32_t lane) {
+            misaligned |= ((bindingOffset + access.offsets[lane]) & (alignment - 1)) != 0 ? 1U << lane : 0;
+        });
         if (misaligned == 0) return;
         context.report({Kind::Misaligned, Severity::Error, &access.site}, std::popcount(misaligned), [&] {
             const std::uint32_t lane = std::countr_zero(misaligned);
             return Finding{
                 .message = fmt::format("misaligned {} of '{}'", nameAccess(access.site.kind), access.object->name),
-                .cause = fmt::format("{} reached byte {}{}, with a type that must be aligned to {} bytes", context.nameThread(access.thread(lane)),
-                                     access.offsets[lane], bindingOffset != 0 ? fmt::format(" of a binding at offset {}", bindingOffset) : "", alignment),
+                .cause = fmt::format("{} reached byte {}{}, with a type that must be aligned to {} bytes",
+                                     context.nameThread(access.thread(lane)), access.offsets[lane],
+                                     bindingOffset != 0 ? fmt::format(" of a binding at offset {}", bindingOffset) : "",
+                                     alignment),
                 .remedy = "use a packed type such as packed_float4, or make the offset a multiple of the alignment",
                 .locations = {context.locate(&access.site)}};
         });
@@ -31,6 +35,8 @@ public:
 
 }  // namespace
 
-std::unique_ptr<Check> makeAlignmentCheck(Context& context) { return std::make_unique<AlignmentCheck>(context); }
+std::unique_ptr<Check> makeAlignmentCheck(Context& context) {
+    return std::make_unique<AlignmentCheck>(context);
+}
 
 }  // namespace ingot::check

@@ -1,4 +1,5 @@
-// Barriers that not every thread of the threadgroup reaches. A thread that never reaches another has returned, which is allowed.
+// Barriers that not every thread of the threadgroup reaches. A thread that never reaches another has returned, which is
+// allowed.
 #include "tools/check/check.h"
 
 namespace ingot::check {
@@ -18,7 +19,8 @@ public:
         const runtime::BarrierArrival& first = arrivals.front();
         for (const runtime::BarrierArrival& arrival : arrivals) {
             if (arrival.site != first.site) report(first.site, arrival, arrival.mask);
-            if (const std::uint32_t late = arrival.mask & absent_[arrival.simdgroup]) report(skipped_[arrival.simdgroup], arrival, late);
+            if (const std::uint32_t late = arrival.mask & absent_[arrival.simdgroup])
+                report(skipped_[arrival.simdgroup], arrival, late);
             present[arrival.simdgroup] = arrival.mask;
         }
         for (std::size_t simdgroup = 0; simdgroup < present.size(); ++simdgroup) {
@@ -32,11 +34,14 @@ private:
 
     void report(const abi::Site* skipped, const runtime::BarrierArrival& arrival, std::uint32_t lanes) {
         context.report({Kind::BarrierDivergence, Severity::Error, skipped, arrival.site}, std::popcount(lanes), [&] {
-            const std::string thread = context.nameThread((arrival.simdgroup * abi::simdWidth) + std::countr_zero(lanes));
-            return Finding{.message = "a barrier is not reached by every thread of the threadgroup",
-                           .cause = fmt::format("{} went on to another barrier while other threads waited at this one", thread),
-                           .remedy = "move the barrier out of the branch or loop, and guard only the work around it",
-                           .locations = {context.locate(skipped), context.locate(arrival.site, fmt::format("{} waits here", thread))}};
+            const std::string thread =
+                context.nameThread((arrival.simdgroup * abi::simdWidth) + std::countr_zero(lanes));
+            return Finding{
+                .message = "a barrier is not reached by every thread of the threadgroup",
+                .cause = fmt::format("{} went on to another barrier while other threads waited at this one", thread),
+                .remedy = "move the barrier out of the branch or loop, and guard only the work around it",
+                .locations = {context.locate(skipped),
+                              context.locate(arrival.site, fmt::format("{} waits here", thread))}};
         });
     }
 
@@ -46,6 +51,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Check> makeBarrierCheck(Context& context) { return std::make_unique<BarrierCheck>(context); }
+std::unique_ptr<Check> makeBarrierCheck(Context& context) {
+    return std::make_unique<BarrierCheck>(context);
+}
 
 }  // namespace ingot::check

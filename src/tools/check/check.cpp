@@ -31,7 +31,8 @@ std::string Context::nameThread(const abi::Extent& groupPosition, std::uint32_t 
         index /= size;
     }
     while (position.size() > 1 && geometry.threads[position.size() - 1] == 1) position.pop_back();
-    return position.size() == 1 ? fmt::format("thread {}", position[0]) : fmt::format("thread ({})", fmt::join(position, ", "));
+    return position.size() == 1 ? fmt::format("thread {}", position[0])
+                                : fmt::format("thread ({})", fmt::join(position, ", "));
 }
 
 std::string_view nameAccess(SiteKind kind) {

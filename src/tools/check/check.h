@@ -66,8 +66,12 @@ protected:
     Context& context;
 };
 
-constexpr bool writes(SiteKind kind) { return kind == SiteKind::Store || kind == SiteKind::AtomicStore || kind == SiteKind::AtomicUpdate; }
-constexpr bool isAtomic(SiteKind kind) { return kind >= SiteKind::AtomicLoad && kind <= SiteKind::AtomicUpdate; }
+constexpr bool writes(SiteKind kind) {
+    return kind == SiteKind::Store || kind == SiteKind::AtomicStore || kind == SiteKind::AtomicUpdate;
+}
+constexpr bool isAtomic(SiteKind kind) {
+    return kind >= SiteKind::AtomicLoad && kind <= SiteKind::AtomicUpdate;
+}
 
 /// `read`, `write` or `atomic update`, and the like.
 std::string_view nameAccess(SiteKind kind);

@@ -9,8 +9,9 @@ class Checker : public runtime::Observer {
 public:
     Checker(const Options& options, Sink sink) : sink_(std::move(sink)) {
         context_.timeLimit = options.timeLimit;
-        for (const auto make : {makeValueCheck, makeBoundsCheck, makeAlignmentCheck, makeRaceCheck, makeUnsetMemoryCheck, makeBarrierCheck,
-                                makeDispatchOrderCheck, makeLifetimeCheck, makeTimeoutCheck}) {
+        for (const auto make :
+             {makeValueCheck, makeBoundsCheck, makeAlignmentCheck, makeRaceCheck, makeUnsetMemoryCheck,
+              makeBarrierCheck, makeDispatchOrderCheck, makeLifetimeCheck, makeTimeoutCheck}) {
             checks_.push_back(make(context_));
         }
     }
@@ -46,6 +47,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<runtime::Observer> makeChecker(const Options& options, Sink sink) { return std::make_shared<Checker>(options, std::move(sink)); }
+std::shared_ptr<runtime::Observer> makeChecker(const Options& options, Sink sink) {
+    return std::make_shared<Checker>(options, std::move(sink));
+}
 
 }  // namespace ingot::check

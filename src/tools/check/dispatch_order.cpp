@@ -31,9 +31,12 @@ public:
 
     void beginDispatch(const runtime::ObservedDispatch& dispatch) override {
         const runtime::Ordering& order = dispatch.command.ordering;
-        if (&dispatch.list != list_ || (!dispatches_.empty() && dispatches_.back().position >= order.position)) dispatches_.clear();
+        if (&dispatch.list != list_ || (!dispatches_.empty() && dispatches_.back().position >= order.position))
+            dispatches_.clear();
         list_ = &dispatch.list;
-        std::erase_if(dispatches_, [&](const Earlier& earlier) { return earlier.footprints.empty() || earlier.position < order.fence; });
+        std::erase_if(dispatches_, [&](const Earlier& earlier) {
+            return earlier.footprints.empty() || earlier.position < order.fence;
+        });
         if (dispatches_.size() == mostDispatchesKept) dispatches_.pop_front();
         dispatches_.push_back({.position = order.position, .name = dispatch.list.describe(dispatch.command)});
     }
@@ -47,16 +50,22 @@ public:
         for (Earlier& earlier : dispatches_) {
             if (&earlier == &dispatches_.back() || order.follows(earlier.position, tracked)) continue;
             for (auto& [key, footprint] : earlier.footprints) {
-                const bool conflicts = (writes(footprint.kind) || writes(access.site.kind)) && !(isAtomic(footprint.kind) && isAtomic(access.site.kind));
-                if (conflicts && footprint.first < object.address + object.bytes && object.address < footprint.end) compare(access, earlier, footprint);
+                const bool conflicts = (writes(footprint.kind) || writes(access.site.kind)) &&
+                                       !(isAtomic(footprint.kind) && isAtomic(access.site.kind));
+                if (conflicts && footprint.first < object.address + object.bytes && object.address < footprint.end)
+                    compare(access, earlier, footprint);
             }
         }
         auto& own = dispatches_.back().footprints;
         auto found = own.find({&access.site, &object});
         if (found == own.end()) {
-            found = own.emplace(std::pair(&access.site, &object), Footprint{context.locate(&access.site), access.site.kind, object.address, object.address + object.bytes}).first;
+            found =
+                own.emplace(std::pair(&access.site, &object), Footprint{context.locate(&access.site), access.site.kind,
+                                                                        object.address, object.address + object.bytes})
+                    .first;
         }
-        forEachLane(access.inside, [&](std::uint32_t lane) { found->second.bytes.insert(access.values[lane], access.site.bytes); });
+        forEachLane(access.inside,
+                    [&](std::uint32_t lane) { found->second.bytes.insert(access.values[lane], access.site.bytes); });
     }
 
 private:
@@ -67,12 +76,16 @@ private:
                 const bool sameEncoder = earlier.position >= context.dispatch->command.ordering.encoder;
                 Location other = footprint.location;
                 other.note = fmt::format("the earlier {}, by {}", nameAccess(footprint.kind), earlier.name);
-                return Finding{.message = fmt::format("nothing orders this {} of '{}' after an earlier dispatch", nameAccess(access.site.kind), access.object->name),
-                               .cause = fmt::format("both reach element {}, and {}", elementAt(*access.object, access.offsets[lane]),
-                                                    sameEncoder ? "their encoder is concurrent" : "the buffer's hazards are not tracked"),
-                               .remedy = sameEncoder ? "call memoryBarrier between the two dispatches"
-                                                     : "call updateFence in the earlier encoder, and waitForFence in the later one",
-                               .locations = {context.locate(&access.site), other}};
+                return Finding{
+                    .message = fmt::format("nothing orders this {} of '{}' after an earlier dispatch",
+                                           nameAccess(access.site.kind), access.object->name),
+                    .cause = fmt::format(
+                        "both reach element {}, and {}", elementAt(*access.object, access.offsets[lane]),
+                        sameEncoder ? "their encoder is concurrent" : "the buffer's hazards are not tracked"),
+                    .remedy = sameEncoder
+                                  ? "call memoryBarrier between the two dispatches"
+                                  : "call updateFence in the earlier encoder, and waitForFence in the later one",
+                    .locations = {context.locate(&access.site), other}};
             });
         });
     }
@@ -83,6 +96,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Check> makeDispatchOrderCheck(Context& context) { return std::make_unique<DispatchOrderCheck>(context); }
+std::unique_ptr<Check> makeDispatchOrderCheck(Context& context) {
+    return std::make_unique<DispatchOrderCheck>(context);
+}
 
 }  // namespace ingot::check

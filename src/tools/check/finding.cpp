@@ -12,7 +12,8 @@ namespace ingot::check {
 
 Kind parseKind(std::string_view name) {
     const auto* found = std::ranges::find(kindNames, name);
-    if (found == kindNames.end()) fail(ErrorKind::Usage, "'{}' is no kind of finding; the kinds are {}", name, fmt::join(kindNames, ", "));
+    if (found == kindNames.end())
+        fail(ErrorKind::Usage, "'{}' is no kind of finding; the kinds are {}", name, fmt::join(kindNames, ", "));
     return static_cast<Kind>(found - kindNames.begin());
 }
 
@@ -22,7 +23,8 @@ std::vector<Finding> merge(std::vector<Finding> findings) {
     std::vector<Finding> merged;
     for (Finding& finding : findings) {
         Lines lines;
-        for (const Location& location : finding.locations) lines.emplace(location.places[0].file, location.places[0].line);
+        for (const Location& location : finding.locations)
+            lines.emplace(location.places[0].file, location.places[0].line);
         const auto [position, isNew] = positions.try_emplace({finding.kind, std::move(lines)}, merged.size());
         if (isNew) {
             merged.push_back(std::move(finding));

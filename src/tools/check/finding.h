@@ -28,14 +28,18 @@ constexpr auto kindNames = std::to_array<std::string_view>(
     {"data-race", "out-of-bounds", "misaligned", "uninitialized-read", "barrier-divergence", "index-overflow",
      "missing-dispatch-barrier", "timeout", "inactive-lane", "released-buffer", "non-finite"});
 
-constexpr std::string_view nameOf(Kind kind) { return kindNames[static_cast<std::size_t>(kind)]; }
+constexpr std::string_view nameOf(Kind kind) {
+    return kindNames[static_cast<std::size_t>(kind)];
+}
 
 /// Throws a usage error that lists the kinds.
 Kind parseKind(std::string_view name);
 
 enum class Severity : std::uint8_t { Warning, Error };
 
-constexpr std::string_view nameOf(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
+constexpr std::string_view nameOf(Severity severity) {
+    return severity == Severity::Error ? "error" : "warning";
+}
 
 struct Location {
     std::vector<abi::Place> places;  ///< The line, then the calls that led to it. Never empty.

@@ -37,7 +37,8 @@ void HappensBefore::simdBarrier(std::uint32_t simdgroup, std::uint32_t mask, std
     simdgroupsChanged_ = true;
     ++epoch_;
     forEachNeedMet(flags, [&](Need need) {
-        runtime::forEachLane(mask, [&](std::uint32_t lane) { simdgroups_[simdgroup].simdBarrier[need][lane] = epoch_; });
+        runtime::forEachLane(mask,
+                             [&](std::uint32_t lane) { simdgroups_[simdgroup].simdBarrier[need][lane] = epoch_; });
     });
 }
 
@@ -53,8 +54,11 @@ void HappensBefore::atomic(std::uint32_t simdgroup, bool reads, bool writes) {
     if (writes) {
         // A fence, a barrier and then another thread's atomic write publish too.
         for (Simdgroup& each : simdgroups_) {
-            if (!simdgroupsChanged_ || !each.unpublished || (&each != &own && each.unpublished->fence >= barrier_[Execution])) continue;
-            publications_[group_].emplace_back(*std::exchange(each.unpublished, std::nullopt)).number = ++publicationCount_;
+            if (!simdgroupsChanged_ || !each.unpublished ||
+                (&each != &own && each.unpublished->fence >= barrier_[Execution]))
+                continue;
+            publications_[group_].emplace_back(*std::exchange(each.unpublished, std::nullopt)).number =
+                ++publicationCount_;
         }
     }
     if (reads && publicationCount_ != 0) {
@@ -65,8 +69,10 @@ void HappensBefore::atomic(std::uint32_t simdgroup, bool reads, bool writes) {
 
 bool HappensBefore::wasPublished(const Moment& earlier, std::uint64_t received, Need need) const {
     const auto found = publications_.find(earlier.group);
-    return found != publications_.end() && std::any_of(found->second.rbegin(), found->second.rend(), [&](const Publication& each) {
-               return each.number <= received && (earlier.epoch < each.barrier[need] || (earlier.simdgroup == each.simdgroup && earlier.epoch < each.fence));
+    return found != publications_.end() &&
+           std::any_of(found->second.rbegin(), found->second.rend(), [&](const Publication& each) {
+               return each.number <= received && (earlier.epoch < each.barrier[need] ||
+                                                  (earlier.simdgroup == each.simdgroup && earlier.epoch < each.fence));
            });
 }
 

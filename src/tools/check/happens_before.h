@@ -33,12 +33,15 @@ public:
 
     [[nodiscard]] Moment now(std::uint32_t simdgroup) const { return {group_, epoch_, simdgroup}; }
 
-    [[nodiscard]] bool orders(const Moment& earlier, std::uint32_t earlierLane, std::uint32_t simdgroup, std::uint32_t lane, Need need) const {
+    [[nodiscard]] bool orders(const Moment& earlier, std::uint32_t earlierLane, std::uint32_t simdgroup,
+                              std::uint32_t lane, Need need) const {
         const Simdgroup& own = simdgroups_[simdgroup];
         if (earlier.group == group_) {
             if (earlier.epoch < barrier_[need]) return true;
             const auto& met = own.simdBarrier[need];
-            if (earlier.simdgroup == simdgroup && (earlierLane == lane || earlier.epoch < std::min(met[lane], met[earlierLane]))) return true;
+            if (earlier.simdgroup == simdgroup &&
+                (earlierLane == lane || earlier.epoch < std::min(met[lane], met[earlierLane])))
+                return true;
         }
         return own.received != 0 && wasPublished(earlier, own.received, need);
     }

@@ -2,6 +2,7 @@
 // environment variable names. So they survive a crash, and the program's children are checked too.
 #pragma once
 
+#include "support/file.h"
 #include "tools/check/checker.h"
 
 #include <filesystem>
@@ -16,7 +17,7 @@ struct Results {
 };
 
 /// The first line holds the options.
-void startJournal(const std::filesystem::path& path, const Options& options);
+void startJournal(const FileDescriptor& file, const Options& options);
 Options readOptions(const std::filesystem::path& path);
 Sink appendTo(const std::filesystem::path& path);
 Results readResults(const std::filesystem::path& path);

@@ -10,10 +10,14 @@ public:
 
     void access(const runtime::ObservedAccess& access) override {
         const runtime::ObservedObject* object = access.object;
-        if (context.dispatch->list.retainsReferences() || !object || !object->buffer || !object->buffer->promises().released) return;
+        if (context.dispatch->list.retainsReferences() || !object || !object->buffer ||
+            !object->buffer->promises().released)
+            return;
         context.report({Kind::ReleasedBuffer, Severity::Warning, object}, std::popcount(access.mask), [&] {
             return Finding{.message = fmt::format("'{}' is used after the program released it", object->name),
-                           .cause = "the command buffer was made with unretained references, so on a Mac nothing keeps the buffer alive",
+                           .cause =
+                               "the command buffer was made with unretained references, so on a Mac nothing keeps the "
+                               "buffer alive",
                            .remedy = "release the buffer in a completed handler, or use a command buffer that retains",
                            .locations = {context.locate(&access.site)}};
         });
@@ -22,6 +26,8 @@ public:
 
 }  // namespace
 
-std::unique_ptr<Check> makeLifetimeCheck(Context& context) { return std::make_unique<LifetimeCheck>(context); }
+std::unique_ptr<Check> makeLifetimeCheck(Context& context) {
+    return std::make_unique<LifetimeCheck>(context);
+}
 
 }  // namespace ingot::check

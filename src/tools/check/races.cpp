@@ -22,22 +22,34 @@ enum class Verdict : std::uint8_t {
 };
 
 bool areAlternatives(const abi::Site& one, const abi::Site& other) {
-    return std::ranges::any_of(one.arms, [&](std::uint32_t arm) { return std::ranges::find(other.arms, arm ^ 1U) != other.arms.end(); });
+    return std::ranges::any_of(
+        one.arms, [&](std::uint32_t arm) { return std::ranges::find(other.arms, arm ^ 1U) != other.arms.end(); });
 }
 
-const char* remedyFor(Verdict verdict, Distance distance, const abi::Site& one, const abi::Site& other, abi::Space space) {
+const char* remedyFor(Verdict verdict, Distance distance, const abi::Site& one, const abi::Site& other,
+                      abi::Space space) {
     const bool shared = space == abi::Space::Threadgroup;
     if (verdict == Verdict::SameValue) return "let one thread write the value, or use atomic_store_explicit";
     if (verdict == Verdict::Lockstep) {
-        return shared ? "put simdgroup_barrier(mem_flags::mem_threadgroup) between them" : "put simdgroup_barrier(mem_flags::mem_device) between them";
+        return shared ? "put simdgroup_barrier(mem_flags::mem_threadgroup) between them"
+                      : "put simdgroup_barrier(mem_flags::mem_device) between them";
     }
-    if (isAtomic(one.kind) || isAtomic(other.kind)) return "make both accesses atomic, or put a barrier or the end of a dispatch between them";
+    if (isAtomic(one.kind) || isAtomic(other.kind))
+        return "make both accesses atomic, or put a barrier or the end of a dispatch between them";
     const bool sameLine = !one.places.empty() && !other.places.empty() && one.places[0].line == other.places[0].line;
-    if (sameLine && one.bytes < 4) return "give each thread its own element, or accumulate in atomic_float or atomic_uint: Metal has no narrower atomics";
-    if (sameLine && shared) return "give each thread its own element, put a barrier between reading and writing, or use atomic_uint or atomic_int";
-    if (sameLine) return "give each thread its own element, write to a second buffer, or use an atomic such as atomic_fetch_add_explicit";
-    if (distance == Distance::OtherGroup) return "no barrier spans threadgroups: use atomics, or split the work into two dispatches";
-    return shared ? "put threadgroup_barrier(mem_flags::mem_threadgroup) between them" : "put threadgroup_barrier(mem_flags::mem_device) between them";
+    if (sameLine && one.bytes < 4)
+        return "give each thread its own element, or accumulate in atomic_float or atomic_uint: Metal has no narrower "
+               "atomics";
+    if (sameLine && shared)
+        return "give each thread its own element, put a barrier between reading and writing, or use atomic_uint or "
+               "atomic_int";
+    if (sameLine)
+        return "give each thread its own element, write to a second buffer, or use an atomic such as "
+               "atomic_fetch_add_explicit";
+    if (distance == Distance::OtherGroup)
+        return "no barrier spans threadgroups: use atomics, or split the work into two dispatches";
+    return shared ? "put threadgroup_barrier(mem_flags::mem_threadgroup) between them"
+                  : "put threadgroup_barrier(mem_flags::mem_device) between them";
 }
 
 class RaceCheck : public Check {
@@ -61,7 +73,8 @@ public:
 
     void event(const runtime::ObservedEvent& event) override {
         if (event.site.kind == SiteKind::Fence) order_.fence(event.simdgroup);
-        if (event.site.kind == SiteKind::SimdBarrier) order_.simdBarrier(event.simdgroup, event.mask, event.values[event.firstLane()]);
+        if (event.site.kind == SiteKind::SimdBarrier)
+            order_.simdBarrier(event.simdgroup, event.mask, event.values[event.firstLane()]);
     }
 
     void access(const runtime::ObservedAccess& access) override {
@@ -74,7 +87,8 @@ public:
         access_ = &access;
         history_ = shared ? &threadgroup_ : &device_;
         visibility_ = shared ? HappensBefore::ThreadgroupMemory : HappensBefore::DeviceMemory;
-        const Record first = history_->record(order_.now(access.simdgroup), &access.site - context.dispatch->sites.data());
+        const Record first =
+            history_->record(order_.now(access.simdgroup), &access.site - context.dispatch->sites.data());
         forEachLane(access.inside, [&](std::uint32_t lane) {
             lane_ = lane;
             reported_ = 0;
@@ -85,10 +99,13 @@ public:
     }
 
 private:
-    [[nodiscard]] const abi::Site& siteOf(Record record) const { return context.dispatch->sites[history_->entryOf(record).site]; }
+    [[nodiscard]] const abi::Site& siteOf(Record record) const {
+        return context.dispatch->sites[history_->entryOf(record).site];
+    }
 
     [[nodiscard]] bool isOrdered(Record earlier, HappensBefore::Need need) const {
-        return earlier == 0 || order_.orders(history_->entryOf(earlier).moment, AccessHistory::laneOf(earlier), access_->simdgroup, lane_, need);
+        return earlier == 0 || order_.orders(history_->entryOf(earlier).moment, AccessHistory::laneOf(earlier),
+                                             access_->simdgroup, lane_, need);
     }
 
     [[nodiscard]] Distance distance(Record one, Record other) const {
@@ -130,29 +147,37 @@ private:
 
         // What happens before this access is represented by it. Of the rest, keep the two that are furthest apart.
         const Record first = page.get(AccessHistory::FirstShared, address);
-        if (first == 0 || (siteOf(first).kind == access_->site.kind && isOrdered(first, visibility_))) return page.set(AccessHistory::FirstShared, address, own);
+        if (first == 0 || (siteOf(first).kind == access_->site.kind && isOrdered(first, visibility_)))
+            return page.set(AccessHistory::FirstShared, address, own);
         const Record second = page.get(AccessHistory::SecondShared, address);
-        if (isOrdered(second, visibility_) || distance(first, own) > distance(first, second)) page.set(AccessHistory::SecondShared, address, own);
+        if (isOrdered(second, visibility_) || distance(first, own) > distance(first, second))
+            page.set(AccessHistory::SecondShared, address, own);
     }
 
     [[nodiscard]] Verdict judgeByStep(Record earlier, Record own) const {
         if (distance(earlier, own) != Distance::SameSimdgroup) return Verdict::Race;
         // Lanes in step still take the two sides of a branch in no particular order.
-        const bool tookOtherSide = (access_->mask >> AccessHistory::laneOf(earlier) & 1U) == 0 && areAlternatives(siteOf(earlier), access_->site) &&
+        const bool tookOtherSide = (access_->mask >> AccessHistory::laneOf(earlier) & 1U) == 0 &&
+                                   areAlternatives(siteOf(earlier), access_->site) &&
                                    history_->entryOf(earlier).moment == history_->entryOf(own).moment;
         return tookOtherSide ? Verdict::Race : Verdict::Lockstep;
     }
 
-    [[nodiscard]] Verdict judgeWrites(Record earlier, Record own, std::uint64_t address, std::uint32_t bytes, bool readByOthers) const {
+    [[nodiscard]] Verdict judgeWrites(Record earlier, Record own, std::uint64_t address, std::uint32_t bytes,
+                                      bool readByOthers) const {
         const std::uint32_t other = AccessHistory::laneOf(earlier);
-        auto valueOf = [&](std::uint32_t lane) { return pointerTo(access_->data[lane] + (address - access_->values[lane])); };
+        auto valueOf = [&](std::uint32_t lane) {
+            return pointerTo(access_->data[lane] + (address - access_->values[lane]));
+        };
         const bool unchanged = std::memcmp(valueOf(lane_), pointerTo(address), bytes) == 0;
-        const bool simultaneous = earlier - other == own - lane_ && other < lane_ && (access_->inside >> other & 1U) != 0 &&
+        const bool simultaneous = earlier - other == own - lane_ && other < lane_ &&
+                                  (access_->inside >> other & 1U) != 0 &&
                                   address - access_->values[other] < access_->site.bytes;
         if (!simultaneous) return unchanged ? Verdict::SameValue : judgeByStep(earlier, own);
         // Lanes that all add one to what they read agree on the result, and all but one addition is lost.
         const bool losesUpdates = readByOthers && !unchanged;
-        return !losesUpdates && std::memcmp(valueOf(lane_), valueOf(other), bytes) == 0 ? Verdict::SameValue : Verdict::Race;
+        return !losesUpdates && std::memcmp(valueOf(lane_), valueOf(other), bytes) == 0 ? Verdict::SameValue
+                                                                                        : Verdict::Race;
     }
 
     void report(Record earlier, Record own, std::uint64_t address, Verdict verdict) {
@@ -163,16 +188,23 @@ private:
         context.report({Kind::DataRace, severity, &site, &other}, alreadyCounted ? 0 : 1, [&] {
             const runtime::ObservedObject& object = *access_->object;
             const Moment& moment = history_->entryOf(earlier).moment;
-            const std::string otherThread = context.nameThread(groups_[moment.group], (moment.simdgroup * abi::simdWidth) + AccessHistory::laneOf(earlier));
+            const std::string otherThread = context.nameThread(
+                groups_[moment.group], (moment.simdgroup * abi::simdWidth) + AccessHistory::laneOf(earlier));
             constexpr std::array places{"in the same SIMD-group", "in another SIMD-group", "in another threadgroup"};
-            constexpr std::array messages{"data race on '{}'", "threads write the same value to '{}' with nothing to order them",
+            constexpr std::array messages{"data race on '{}'",
+                                          "threads write the same value to '{}' with nothing to order them",
                                           "the accesses to '{}' are ordered only if a SIMD-group runs in lockstep"};
-            return Finding{.message = fmt::format(fmt::runtime(messages[static_cast<std::size_t>(verdict)]), object.name),
-                           .cause = fmt::format("the {} of element {} by {} is not ordered after the {} by {}, {}", nameAccess(site.kind),
-                                                elementAt(object, static_cast<std::int64_t>(address - object.address)), context.nameThread(access_->thread(lane_)),
-                                                nameAccess(other.kind), otherThread, places[static_cast<std::size_t>(distance(earlier, own))]),
-                           .remedy = remedyFor(verdict, distance(earlier, own), site, other, object.space),
-                           .locations = {context.locate(&site), context.locate(&other, fmt::format("the {} by {}", nameAccess(other.kind), otherThread))}};
+            return Finding{
+                .message = fmt::format(fmt::runtime(messages[static_cast<std::size_t>(verdict)]), object.name),
+                .cause = fmt::format("the {} of element {} by {} is not ordered after the {} by {}, {}",
+                                     nameAccess(site.kind),
+                                     elementAt(object, static_cast<std::int64_t>(address - object.address)),
+                                     context.nameThread(access_->thread(lane_)), nameAccess(other.kind), otherThread,
+                                     places[static_cast<std::size_t>(distance(earlier, own))]),
+                .remedy = remedyFor(verdict, distance(earlier, own), site, other, object.space),
+                .locations = {
+                    context.locate(&site),
+                    context.locate(&other, fmt::format("the {} by {}", nameAccess(other.kind), otherThread))}};
         });
     }
 
@@ -191,6 +223,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Check> makeRaceCheck(Context& context) { return std::make_unique<RaceCheck>(context); }
+std::unique_ptr<Check> makeRaceCheck(Context& context) {
+    return std::make_unique<RaceCheck>(context);
+}
 
 }  // namespace ingot::check

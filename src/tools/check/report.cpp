@@ -21,10 +21,13 @@ public:
     explicit TextWriter(bool colour) : colour_(colour) {}
     std::string text;
 
-    void heading(const abi::Place& place, std::string_view label, fmt::terminal_color colour, const std::string& message) {
+    void heading(const abi::Place& place, std::string_view label, fmt::terminal_color colour,
+                 const std::string& message) {
         const std::string column = place.column != 0 ? fmt::format(":{}", place.column) : "";
-        text += fmt::format("{} {} {}\n", styled(printable(fmt::format("{}:{}{}:", place.file, place.line, column)), fmt::emphasis::bold),
-                            styled(fmt::format("{}:", label), fmt::emphasis::bold | fmt::fg(colour)), printable(message));
+        text +=
+            fmt::format("{} {} {}\n",
+                        styled(printable(fmt::format("{}:{}{}:", place.file, place.line, column)), fmt::emphasis::bold),
+                        styled(fmt::format("{}:", label), fmt::emphasis::bold | fmt::fg(colour)), printable(message));
     }
 
     void excerpt(const Location& location) {
@@ -41,21 +44,30 @@ public:
     }
 
 private:
-    [[nodiscard]] std::string styled(std::string_view part, fmt::text_style style) const { return fmt::format(colour_ ? style : fmt::text_style(), "{}", part); }
+    [[nodiscard]] std::string styled(std::string_view part, fmt::text_style style) const {
+        return fmt::format(colour_ ? style : fmt::text_style(), "{}", part);
+    }
 
     bool colour_;
 };
 
 Json toJson(const abi::Place& place) {
-    return {{"file", place.file}, {"line", place.line}, {"column", place.column}, {"function", place.function}, {"source", place.text}};
+    return {{"file", place.file},
+            {"line", place.line},
+            {"column", place.column},
+            {"function", place.function},
+            {"source", place.text}};
 }
 
-abi::Place placeFrom(const Json& json) { return {json.at("file"), json.at("function"), json.at("source"), json.at("line"), json.at("column")}; }
+abi::Place placeFrom(const Json& json) {
+    return {json.at("file"), json.at("function"), json.at("source"), json.at("line"), json.at("column")};
+}
 
 std::string toUri(std::string_view path) {
     std::string uri = path.starts_with('/') ? "file://" : "";
     for (const unsigned char byte : path) {
-        const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) || std::string_view("/-._~").find(static_cast<char>(byte)) != std::string_view::npos;
+        const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) ||
+                           std::string_view("/-._~").find(static_cast<char>(byte)) != std::string_view::npos;
         uri += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
     }
     return uri;
@@ -85,15 +97,17 @@ std::string toText(const Finding& finding, bool colour) {
     const bool isError = finding.severity == Severity::Error;
     for (const Location& location : finding.locations) {
         if (&location == finding.locations.data()) {
-            writer.heading(location.places[0], nameOf(finding.severity), isError ? fmt::terminal_color::red : fmt::terminal_color::magenta,
+            writer.heading(location.places[0], nameOf(finding.severity),
+                           isError ? fmt::terminal_color::red : fmt::terminal_color::magenta,
                            fmt::format("{} [{}]", finding.message, nameOf(finding.kind)));
         } else {
             writer.heading(location.places[0], "note", fmt::terminal_color::cyan, location.note);
         }
         writer.excerpt(location);
     }
-    return writer.text + fmt::format("  cause: {}\n  seen: {} time{}, in {}\n  remedy: {}\n", printable(finding.cause), finding.count,
-                                     finding.count == 1 ? "" : "s", printable(finding.dispatch), finding.remedy);
+    return writer.text + fmt::format("  cause: {}\n  seen: {} time{}, in {}\n  remedy: {}\n", printable(finding.cause),
+                                     finding.count, finding.count == 1 ? "" : "s", printable(finding.dispatch),
+                                     finding.remedy);
 }
 
 Json toJson(const Finding& finding) {
@@ -102,10 +116,13 @@ Json toJson(const Finding& finding) {
         Json& entry = locations.emplace_back(toJson(location.places[0]));
         entry["note"] = location.note;
         entry["called_from"] = Json::array();
-        for (const abi::Place& call : std::span(location.places).subspan(1)) entry["called_from"].push_back(toJson(call));
+        for (const abi::Place& call : std::span(location.places).subspan(1))
+            entry["called_from"].push_back(toJson(call));
     }
-    return {{"kind", nameOf(finding.kind)}, {"severity", nameOf(finding.severity)}, {"message", finding.message}, {"cause", finding.cause},
-            {"remedy", finding.remedy},     {"dispatch", finding.dispatch},         {"count", finding.count},     {"locations", locations}};
+    return {{"kind", nameOf(finding.kind)}, {"severity", nameOf(finding.severity)},
+            {"message", finding.message},   {"cause", finding.cause},
+            {"remedy", finding.remedy},     {"dispatch", finding.dispatch},
+            {"count", finding.count},       {"locations", locations}};
 }
 
 Finding fromJson(const Json& json) {
@@ -140,7 +157,8 @@ Json toSarif(std::span<const Finding> findings) {
         }
         results.push_back({{"ruleId", nameOf(finding.kind)},
                            {"level", nameOf(finding.severity)},
-                           {"message", sarifMessage(fmt::format("{}: {}. Remedy: {}.", finding.message, finding.cause, finding.remedy))},
+                           {"message", sarifMessage(fmt::format("{}: {}. Remedy: {}.", finding.message, finding.cause,
+                                                                finding.remedy))},
                            {"occurrenceCount", finding.count},
                            {"locations", Json::array({sarifLocation(finding.locations[0].places[0])})},
                            {"relatedLocations", related}});

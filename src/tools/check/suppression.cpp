@@ -8,7 +8,8 @@ namespace {
 
 template <class Test>
 bool anyPlace(const Finding& finding, Test test) {
-    return std::ranges::any_of(finding.locations, [&](const Location& location) { return std::ranges::any_of(location.places, test); });
+    return std::ranges::any_of(finding.locations,
+                               [&](const Location& location) { return std::ranges::any_of(location.places, test); });
 }
 
 }  // namespace
@@ -26,7 +27,8 @@ Suppression::Suppression(std::string_view rule) : kind_(parseKind(rule.substr(0,
 
 bool Suppression::covers(const Finding& finding) const {
     return finding.kind == kind_ && anyPlace(finding, [&](const abi::Place& place) {
-               return (file_.empty() || place.file == file_ || place.file.ends_with('/' + file_)) && line_.value_or(place.line) == place.line;
+               return (file_.empty() || place.file == file_ || place.file.ends_with('/' + file_)) &&
+                      line_.value_or(place.line) == place.line;
            });
 }
 

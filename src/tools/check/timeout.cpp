@@ -40,11 +40,14 @@ private:
     void stop(const std::string& cause, const char* remedy) {
         context.dispatch->cancel();
         context.report({Kind::Timeout, Severity::Error, nullptr}, 1, [&] {
-            Finding finding{.message = fmt::format("the kernel was stopped after {} s", context.timeLimit), .cause = cause, .remedy = remedy};
+            Finding finding{.message = fmt::format("the kernel was stopped after {} s", context.timeLimit),
+                            .cause = cause,
+                            .remedy = remedy};
             // Sites are numbered from the outside in.
             std::ranges::sort(loops_);
             if (loops_.empty()) loops_.push_back(nullptr);
-            for (const abi::Site* loop : loops_) finding.locations.push_back(context.locate(loop, loop == loops_[0] ? "" : "this loop was running too"));
+            for (const abi::Site* loop : loops_)
+                finding.locations.push_back(context.locate(loop, loop == loops_[0] ? "" : "this loop was running too"));
             return finding;
         });
     }
@@ -57,6 +60,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Check> makeTimeoutCheck(Context& context) { return std::make_unique<TimeoutCheck>(context); }
+std::unique_ptr<Check> makeTimeoutCheck(Context& context) {
+    return std::make_unique<TimeoutCheck>(context);
+}
 
 }  // namespace ingot::check

@@ -30,7 +30,8 @@ public:
         if (!written) return;
         const abi::Site& site = access.site;
         // Copying a private struct whose members are not all set is ordinary C++.
-        const bool reads = site.kind != SiteKind::Store && site.kind != SiteKind::AtomicStore && !(site.isCopy && written == &private_);
+        const bool reads = site.kind != SiteKind::Store && site.kind != SiteKind::AtomicStore &&
+                           !(site.isCopy && written == &private_);
         std::uint32_t unset = 0;
         forEachLane(access.inside, [&](std::uint32_t lane) {
             const std::uint64_t address = access.values[lane];
@@ -55,9 +56,11 @@ private:
             const runtime::ObservedObject& object = *access.object;
             const char* remedy = "give the array a value where it is declared, such as = {}";
             if (object.buffer) remedy = "fill a heap's buffer before reading it: it holds whatever was there before";
-            if (object.space == abi::Space::Threadgroup) remedy = "write each element, and pass a barrier, before reading it: threadgroup memory is not cleared";
+            if (object.space == abi::Space::Threadgroup)
+                remedy = "write each element, and pass a barrier, before reading it: threadgroup memory is not cleared";
             return Finding{.message = fmt::format("read of '{}' where nothing has been written", object.name),
-                           .cause = fmt::format("{} read element {}", context.nameThread(access.thread(lane)), elementAt(object, access.offsets[lane])),
+                           .cause = fmt::format("{} read element {}", context.nameThread(access.thread(lane)),
+                                                elementAt(object, access.offsets[lane])),
                            .remedy = remedy,
                            .locations = {context.locate(&access.site)}};
         });
@@ -71,6 +74,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Check> makeUnsetMemoryCheck(Context& context) { return std::make_unique<UnsetMemoryCheck>(context); }
+std::unique_ptr<Check> makeUnsetMemoryCheck(Context& context) {
+    return std::make_unique<UnsetMemoryCheck>(context);
+}
 
 }  // namespace ingot::check

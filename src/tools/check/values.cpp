@@ -26,7 +26,9 @@ public:
     }
 
 private:
-    [[nodiscard]] std::string culprit(const runtime::ObservedEvent& event) const { return context.nameThread(event.thread(event.firstLane())); }
+    [[nodiscard]] std::string culprit(const runtime::ObservedEvent& event) const {
+        return context.nameThread(event.thread(event.firstLane()));
+    }
     [[nodiscard]] const abi::Site* originOf(const runtime::ObservedEvent& event, std::uint32_t lane) const {
         return &context.dispatch->sites[event.values[lane] - 1];
     }
@@ -47,10 +49,13 @@ private:
             // Taking a byte to look up in a table is usually meant.
             const Severity severity = narrows && origin->bytes == 1 ? Severity::Warning : Severity::Error;
             context.report({Kind::IndexOverflow, severity, origin, &event.site}, 1, [&] {
-                return Finding{.message = narrows ? "an index is cut short by a conversion" : "an index overflows",
-                               .cause = fmt::format("in {} the value does not fit in {} bits", context.nameThread(event.thread(lane)), origin->bytes * 8),
-                               .remedy = narrows ? "keep the index in a wider type" : "convert an operand to ulong or long before the operation",
-                               .locations = {context.locate(origin), context.locate(&event.site, "it is part of this address")}};
+                return Finding{
+                    .message = narrows ? "an index is cut short by a conversion" : "an index overflows",
+                    .cause = fmt::format("in {} the value does not fit in {} bits",
+                                         context.nameThread(event.thread(lane)), origin->bytes * 8),
+                    .remedy = narrows ? "keep the index in a wider type"
+                                      : "convert an operand to ulong or long before the operation",
+                    .locations = {context.locate(origin), context.locate(&event.site, "it is part of this address")}};
             });
         });
     }
@@ -58,10 +63,14 @@ private:
     void inactiveValue(const runtime::ObservedEvent& event) {
         const abi::Site* origin = originOf(event, event.firstLane());
         context.report({Kind::InactiveLane, Severity::Warning, origin, &event.site}, std::popcount(event.mask), [&] {
-            return Finding{.message = "a value is shuffled from an inactive lane, and used",
-                           .cause = fmt::format("{} depends on a lane that does not exist, has returned or took another branch", culprit(event)),
-                           .remedy = "keep every lane active and give the spare ones a neutral value, or use a reduction such as simd_sum",
-                           .locations = {context.locate(origin), context.locate(&event.site, "it is used here")}};
+            return Finding{
+                .message = "a value is shuffled from an inactive lane, and used",
+                .cause = fmt::format("{} depends on a lane that does not exist, has returned or took another branch",
+                                     culprit(event)),
+                .remedy =
+                    "keep every lane active and give the spare ones a neutral value, or use a reduction such as "
+                    "simd_sum",
+                .locations = {context.locate(origin), context.locate(&event.site, "it is used here")}};
         });
     }
 
@@ -81,6 +90,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Check> makeValueCheck(Context& context) { return std::make_unique<ValueCheck>(context); }
+std::unique_ptr<Check> makeValueCheck(Context& context) {
+    return std::make_unique<ValueCheck>(context);
+}
 
 }  // namespace ingot::check
