@@ -12,6 +12,7 @@
 #include "compiler/ir/prepare.h"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace ingot::instrument {
 
@@ -34,6 +35,7 @@ Function& prepare(Module& module, const abi::Unit& unit, abi::Instrumentation in
 
     // SROA would split a vector's access in pieces, and delete one that is past a variable's end.
     for (Function* function : functions) {
+        for (LifetimeIntrinsic* marker : ir::instructionsOf<LifetimeIntrinsic>(*function)) marker->eraseFromParent();
         sites.enter(*function);
         observeAccesses(*function, sites, Spaces::AllButThread);
         reportConstantOverruns(*function, sites);

@@ -16,7 +16,7 @@ runtime::DeviceInfo describeHostDevice(std::string id, std::string name, abi::Ta
 class HostStream : public runtime::Stream {
 public:
     void begin() override;
-    void dispatch(const runtime::Launch& launch) final;
+    void dispatch(const runtime::Launch& launch) override;
     void copy(std::uint64_t to, std::uint64_t from, std::uint64_t length) override;
     void fill(std::uint64_t to, std::uint64_t length, std::uint8_t value) override;
     void read(std::span<std::byte> to, std::uint64_t from) override;

@@ -1,5 +1,7 @@
 #include "devices/observed/object_table.h"
 
+#include <algorithm>
+
 namespace ingot::devices {
 
 ObjectTable::ObjectTable(const runtime::ObservedDispatch& dispatch)

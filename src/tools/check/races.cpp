@@ -4,6 +4,7 @@
 #include "support/pages.h"
 #include "tools/check/access_history.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace ingot::check {

@@ -1,6 +1,8 @@
 // Stops a dispatch at the time limit, and names the loops that it was still in.
 #include "tools/check/check.h"
 
+#include <algorithm>
+
 #include "support/clock.h"
 
 namespace ingot::check {
