@@ -86,8 +86,11 @@ double ofLog2(double x, double /*y*/, double exact) {
 
 // What follows from the bounds of log2 and exp2, of which the specification composes it.
 double ofPower(double x, double y, double /*exact*/) {
-    const double logarithm = std::log2(std::abs(x));
-    return std::isfinite(y * logarithm) ? 4 + (4 * std::abs(y) * (1 + std::abs(logarithm))) : 0;
+    const double errorOfExponent = 0x1p-22 * std::abs(y) * (1 + (1.25 * std::abs(std::log2(std::abs(x)))));
+    if (!std::isfinite(errorOfExponent)) {
+        return 0;
+    }
+    return errorOfExponent > 1 ? infinity : 3 + (0x1p24 * (std::exp2(errorOfExponent) - 1));
 }
 
 double ofRemainder(double x, double y, double /*exact*/) {
@@ -246,11 +249,13 @@ public:
     Judge(const Function& function, const Format& format) : function_(function), format_(format) {}
 
     void see(double x, double y, double actual, double bound) {
+        ASSERT_FALSE(std::isnan(bound));
         const double exact = function_.exact(x, y);
         const double error = format_.error(actual, exact);
         if (error <= bound) {
             worst_ = std::max(worst_, error);
-        } else if (!isExcusedByFlushing(x, y, actual, bound) && failure_.empty()) {
+        } else if (error - bound > excess_ && !isExcusedByFlushing(x, y, actual, bound)) {
+            excess_ = error - bound;
             failure_ = fmt::format("x = {:a}, y = {:a} gives {:a}, not {:a}: {} ulp, where {} are allowed", x, y,
                                    actual, exact, error, bound);
         }
@@ -270,6 +275,7 @@ private:
     Function function_;
     Format format_;
     double worst_ = 0;
+    double excess_ = 0;
     std::string failure_;
 };
 
