@@ -23,9 +23,9 @@ std::vector<abi::Place> placesOf(const Instruction& at) {
     std::vector<abi::Place> places;
     for (const DILocation* place = located->getDebugLoc(); place; place = place->getInlinedAt()) {
         const DISubprogram* function = place->getScope()->getSubprogram();
-        if (place->getLine() == 0 || place->getFilename().starts_with(frontend::libraryFolder) ||
-            (function->isArtificial() && !places.empty()))
-            continue;
+        const bool isEntry = !place->getInlinedAt() && at.getFunction()->getName() == ir::kernelName;
+        if (isEntry && !places.empty()) break;
+        if (place->getLine() == 0 || place->getFilename().starts_with(frontend::libraryFolder)) continue;
         places.push_back(
             {place->getFilename().str(), function->getName().str(), {}, place->getLine(), place->getColumn()});
     }

@@ -32,7 +32,10 @@ void mergeConstantSpace(Module& module) {
     ValueToValueMapTy twins;
     std::vector<GlobalValue*> replaced;
     auto adopt = [&](GlobalValue& old, GlobalValue* twin) {
-        twin->takeName(&old);
+        // Unlike `takeName`, this lets an intrinsic know that it is one.
+        const std::string name = old.getName().str();
+        old.setName("");
+        twin->setName(name);
         twins[&old] = twin;
         replaced.push_back(&old);
     };
