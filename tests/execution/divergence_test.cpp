@@ -187,6 +187,30 @@ TEST_P(Execution, LanesPartByCaseAndRejoinAfterASwitch) {
                  }));
 }
 
+const Source nestedExits(kernelOf(R"(
+    threadgroup_barrier(mem_flags::mem_none);
+    uint value = 0;
+    switch (i % 3) {
+        case 0:
+            switch (i) {
+                case 0: if (out[1000] == 0) return;
+                default: break;
+                case 3: out[count] = 3;
+            }
+            break;
+        case 1: value = 1;
+        default: ((device ushort*)out)[2 * (count + 1 + i)] = 7;
+    }
+    out[i] = value;)",
+                                  "constant uint count = 77;"));
+
+TEST_P(Execution, LanesKeepTheirWayOutOfASwitchWhileOthersRunLaterCases) {
+    expectOutput(nestedExits, oneGroup(), tabulate(2 * count + 1, [](uint32_t word) {
+                     if (word <= count) return word == count ? 3U : word % 3 % 2;
+                     return (word - count - 1) % 3 == 0 ? untouched : (untouched & 0xffff0000) | 7;
+                 }));
+}
+
 const Source returningHelper(kernelOf("uint sum = search(i); out[i] = sum + 10000 * simd_sum(i);", R"(
 __attribute__((noinline)) uint search(uint i) {
     for (uint turn = 0; turn < 3; ++turn) {

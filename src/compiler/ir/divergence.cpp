@@ -118,8 +118,10 @@ bool Divergence::mergesThreads(const PHINode& phi) const {
     const Region* region = regionEndingAt(phi.getParent());
     if (!region) return false;
     if (region->loop) return !region->loop->isLoopInvariant(phi.getIncomingValueForBlock(region->last));
-    // The lanes of a SIMD-group share one register, so one that has no value can take the others'. SIMD-groups cannot.
-    if (scope_ == Scope::Simdgroup && any_of(phi.incoming_values(), IsaPred<UndefValue>)) return false;
+    // The lanes of a SIMD-group share one register, so those that skip the region with no value can take the value of
+    // those that enter it. SIMD-groups cannot.
+    const Value* skipping = phi.getIncomingValueForBlock(region->branch->getParent());
+    if (scope_ == Scope::Simdgroup && isa<UndefValue>(skipping)) return false;
     return phi.getIncomingValue(0) != phi.getIncomingValue(1);
 }
 
