@@ -21,11 +21,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder IN ITEMS src/support src/abi src/compiler stdlib src/runtime src/devices src/tools src/metal src/library src/cli
-                        examples bench)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+foreach(folder IN ITEMS src/support src/abi src/compiler stdlib src/runtime src/devices src/tools src/metal
+                        src/library src/cli examples bench)
+    add_subdirectory(${folder})
 endforeach()
 if(BUILD_TESTING)
     add_subdirectory(tests)
