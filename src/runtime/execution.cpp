@@ -13,6 +13,8 @@ namespace {
 
 // Work this light takes about as long as one transfer would.
 constexpr double maxLightWeight = 32768;
+constexpr double maxLightSeconds = 60e-6;
+constexpr double maxHeavyRuns = 64;
 constexpr double commandWeight = 4096;
 constexpr std::size_t maxSuspects = 4;
 
@@ -45,10 +47,16 @@ void describeAll(const CommandList& list, std::set<std::string>& names) {
 
 }  // namespace
 
-Execution::Execution(std::shared_ptr<CommandBuffer> commandBuffer, Stream& stream)
+void RecentCost::note(double seconds) {
+    const auto earned = static_cast<unsigned>(std::clamp(seconds / maxLightSeconds, 0.0, maxHeavyRuns));
+    heavyRunsLeft_ = std::max(earned, std::max(heavyRunsLeft_.load(), 1U) - 1);
+}
+
+Execution::Execution(std::shared_ptr<CommandBuffer> commandBuffer, Stream& stream, RecentCost& recentCost)
     : commandBuffer_(std::move(commandBuffer)),
       list_(commandBuffer_->commands_),
       stream_(stream),
+      recentCost_(recentCost),
       residency_(list_),
       secondsLeft_(commandBuffer_->timeLimit_) {}
 
@@ -94,12 +102,16 @@ void Execution::retire() {
     }
     commandBuffer_->endTime_ = times_.end == 0 ? hostSeconds() : times_.end;
     commandBuffer_->startTime_ = times_.start == 0 ? commandBuffer_->endTime_ : times_.start;
+    if (stream_.isAsynchronous() && weight_ <= maxLightWeight) {
+        recentCost_.note(commandBuffer_->endTime_ - commandBuffer_->startTime_);
+    }
     commandBuffer_->commands_.clear();
 }
 
 void Execution::issueCommands(const Neighbours& neighbours) {
     const std::vector<Command>& commands = list_.commands();
     prepare(list_);
+    isLight_ = weight_ <= maxLightWeight && !recentCost_.suggestsHeavy();
     bool alone = !neighbours.earlierInFlight;
     if (secondsLeft_ && !alone) {
         neighbours.retireEarlier();
@@ -128,9 +140,9 @@ void Execution::issueCommands(const Neighbours& neighbours) {
     }
 
     // Waiting at once saves a marker and a change of threads, which is most of a light round trip.
-    const bool waitNow = inPlace_ || watchdog_ || (weight_ <= maxLightWeight && alone && !neighbours.laterCommitted);
+    const bool waitNow = writesInPlace_ || watchdog_ || (isLight_ && alone && !neighbours.laterCommitted);
     if (running_ && stream_.isAsynchronous() && !waitNow) {
-        leaveInFlight();
+        end_ = stream_.mark(start_ != nullptr);
     }
 }
 
@@ -159,15 +171,14 @@ void Execution::beginRun(bool alone) {
     if (running_) {
         return;
     }
-    const bool light = weight_ <= maxLightWeight;
-    inPlace_ = residency_.acquire(light && alone);
+    writesInPlace_ = residency_.acquire(isLight_, alone);
     running_ = true;
     stream_.begin();
     if (secondsLeft_) {
         watchdog_.emplace(stream_, *secondsLeft_);
     }
     if (times_.start == 0) {
-        if (!light || !alone || commandBuffer_->timePrecisely_) {
+        if (!isLight_ || !alone || commandBuffer_->timePrecisely_) {
             start_ = stream_.mark(true);
         }
         times_.start = hostSeconds();
@@ -191,10 +202,6 @@ void Execution::endRun() {
         times_.end = hostSeconds();
     }
     residency_.release();
-}
-
-void Execution::leaveInFlight() {
-    end_ = stream_.mark(start_ != nullptr);
 }
 
 void Execution::run(const Command& command) {

@@ -9,6 +9,7 @@
 #include "runtime/stream.h"
 #include "runtime/watchdog.h"
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -18,6 +19,17 @@
 
 namespace ingot::runtime {
 
+/// Few threads may still run for long, or hammer host memory. So after work that looked light and was not, a queue
+/// treats the next command buffers as heavy: the longer it took, the more of them.
+class RecentCost {
+public:
+    [[nodiscard]] bool suggestsHeavy() const { return heavyRunsLeft_ > 0; }
+    void note(double seconds);
+
+private:
+    std::atomic<unsigned> heavyRunsLeft_ = 0;
+};
+
 class Execution {
 public:
     struct Neighbours {
@@ -26,7 +38,7 @@ public:
         std::function<void()> retireEarlier;
     };
 
-    Execution(std::shared_ptr<CommandBuffer> commandBuffer, Stream& stream);
+    Execution(std::shared_ptr<CommandBuffer> commandBuffer, Stream& stream, RecentCost& recentCost);
 
     // Neither throws: a failure becomes the command buffer's error.
     void issue(const Neighbours& neighbours);
@@ -42,7 +54,6 @@ private:
     void loadCode(const Pipeline& pipeline, const Geometry& geometry) const;
     void beginRun(bool alone);
     void endRun();
-    void leaveInFlight();
     void run(const Command& command);
     template <class Resolve>
     void dispatch(const CommandList& list, const command::Dispatch& dispatch, Resolve resolve);
@@ -55,13 +66,15 @@ private:
     std::shared_ptr<CommandBuffer> commandBuffer_;
     const CommandList& list_;
     Stream& stream_;
+    RecentCost& recentCost_;
     Residency residency_;
     std::vector<std::uint64_t> words_;
 
     std::size_t next_ = 0;  // The first command that has not been issued.
     double weight_ = 0;     // Roughly, the threads that it runs.
     bool running_ = false;
-    bool inPlace_ = false;
+    bool isLight_ = false;
+    bool writesInPlace_ = false;
     std::optional<double> secondsLeft_;
     std::optional<Watchdog> watchdog_;
     std::unique_ptr<Marker> start_;

@@ -27,7 +27,7 @@ public:
     struct Lease {
         Range range;
         bool written = false;
-        bool inPlace = false;  ///< Ask with true only if the queue will run nothing else until the release.
+        bool inPlace = false;  ///< Ask with true only while the queue has no other writer of it.
     };
 
     Mirror(SeparateMemory& memory, std::uint64_t length);

@@ -7,7 +7,7 @@
 
 namespace ingot::runtime {
 
-bool Residency::acquire(bool allowInPlace) {
+bool Residency::acquire(bool isLight, bool isAlone) {
     const std::vector<CommandList::Use>& uses = list_.uses();
     addresses_.resize(uses.size());
     SeparateMemory* separate = list_.device()->separateMemory();
@@ -17,7 +17,7 @@ bool Residency::acquire(bool allowInPlace) {
         return false;
     }
 
-    allowInPlace = allowInPlace && std::ranges::none_of(uses, &CommandList::Use::byAddress);
+    const bool allowInPlace = isLight && isAlone && std::ranges::none_of(uses, &CommandList::Use::byAddress);
     holds_.reserve(uses.size() + 1);
     for (std::size_t index = 0; index < uses.size(); ++index) {
         if (uses[index].read || uses[index].written) {
@@ -28,10 +28,10 @@ bool Residency::acquire(bool allowInPlace) {
         if (!inlineCopy_) {
             inlineCopy_ = Buffer::copyOf(list_.device(), list_.inlineBytes());
         }
-        inlineAddress_ = hold(*inlineCopy_, false, allowInPlace);
+        inlineAddress_ = hold(*inlineCopy_, false, isLight);
     }
     separate->finish();
-    return std::ranges::any_of(holds_, [](const Hold& held) { return held.lease.inPlace; });
+    return std::ranges::any_of(holds_, [](const Hold& held) { return held.lease.inPlace && held.lease.written; });
 }
 
 void Residency::release() {

@@ -14,8 +14,9 @@ class Residency {
 public:
     explicit Residency(const CommandList& list) : list_(list) {}
 
-    /// Returns whether any memory is reached in place; then the queue must run nothing else until `release`.
-    bool acquire(bool allowInPlace);
+    /// Light work may reach small memory in place: its own bytes always, and buffers if no earlier work is in flight.
+    /// Returns whether it writes any there; then the queue must start nothing else until `release`.
+    bool acquire(bool isLight, bool isAlone);
     void release();
 
     [[nodiscard]] std::uint64_t addressOf(const Location& location) const {

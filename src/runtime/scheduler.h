@@ -76,6 +76,7 @@ private:
 
     std::shared_ptr<Device> device_;
     std::unique_ptr<Stream> stream_;
+    RecentCost recentCost_;
     unsigned generation_;
     std::uint64_t maxUnfinished_;
 

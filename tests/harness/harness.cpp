@@ -3,6 +3,7 @@
 #include "devices/cpu/cpu_device.h"
 #include "devices/cuda/cuda_device.h"
 #include "devices/reference/reference_device.h"
+#include "support/environment.h"
 #include "support/file.h"
 
 #include <unistd.h>
@@ -17,7 +18,11 @@ namespace ingot::test {
 namespace {
 
 class PrivateCache : public testing::Environment {
-    void SetUp() override { setenv("INGOT_CACHE_DIR", folder_.emplace().path().c_str(), 0); }
+    void SetUp() override {
+        if (!environmentText("INGOT_CACHE_DIR")) {
+            setenv("INGOT_CACHE_DIR", folder_.emplace().path().c_str(), 1);
+        }
+    }
     void TearDown() override { folder_.reset(); }
 
     std::optional<TemporaryFolder> folder_;

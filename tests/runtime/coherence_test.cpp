@@ -175,6 +175,19 @@ TEST_P(Traffic, IsNoneUntilTheHostAsksAndNoneForLightWork) {
     EXPECT_EQ(view<std::uint32_t>(small)[0], 12);
 }
 
+TEST_P(Traffic, MovesASmallBufferOnceItsWorkHasProvedSlow) {
+    const auto total = words(1);
+    view<std::uint32_t>(total)[0] = 0;
+    const auto hammer = [&](auto& list) {
+        list.setPipeline(named("hammer"));
+        list.setBuffer(0, total);
+        list.dispatch(threads(1, 1));
+    };
+    EXPECT_EQ(trafficOf(hammer).first, 0);
+    EXPECT_GT(trafficOf(hammer).first, 0);
+    EXPECT_EQ(view<std::uint32_t>(total)[0], 2'000'000);
+}
+
 TEST_P(Traffic, IsOnlyWhatChanged) {
     const Pages probe(1);
     if (!runtime::WriteTracker({addressOf(probe.data()), addressOf(probe.data()) + 1}).isTracking()) {

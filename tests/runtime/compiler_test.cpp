@@ -79,7 +79,7 @@ protected:
 
 TEST_F(Compiler, ReportsErrorsAndListsTheKernelsThatExist) {
     EXPECT_THAT(errorOf(ErrorKind::Compile, [] { evaluate("nothing"); }),
-                AllOf(HasSubstr("test.metal:"), HasSubstr("*r = nothing")));
+                AllOf(HasSubstr("test.metal:2:"), HasSubstr("*r = nothing")));
     const std::array parts{compile("kernel void a() {} kernel void b() {}"), compile("kernel void c() {}")};
     EXPECT_THAT(errorOf(ErrorKind::NotFound, [&] { resultOf(runtime::Library::link(parts)); }),
                 HasSubstr("no kernel 'k'; the library has a, b, c"));

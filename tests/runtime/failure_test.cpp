@@ -208,18 +208,29 @@ TEST_P(Forks, LeaveTheChildAWorkingQueueAndACompilerOfItsOwn) {
     EXPECT_TRUE(stillWorks());
 }
 
-TEST_P(Forks, MayExitWithAnEndlessKernelRunning) {
-    const int status = inChild([&]() -> int {
-        const auto work = dispatchOf("spin", groups(64, 32));
+INGOT_ON_DEVICES(Forks, "reference", "cpu");
+
+class Exits : public Failures {};
+
+TEST_P(Exits, DoNotWaitForAnEndlessKernel) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto spinThenExit = [&] {
+        alarm(static_cast<unsigned>(patience));
+        const auto started = std::make_shared<Event>();
+        const auto work = begin();
+        work->commands().signal(started, 1);  // By then its code is loaded.
+        work->commands().setPipeline(named("spin"));
+        work->commands().setBuffer(0, words(1));
+        work->commands().dispatch(groups(4096, 256));
         work->commit();
-        work->waitUntilScheduled();
+        started->wait(1);
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
         std::exit(7);
-    });
-    EXPECT_TRUE(ExitedWithCode(7)(status)) << status;
+    };
+    EXPECT_EXIT(spinThenExit(), ExitedWithCode(7), "");
 }
 
-INGOT_ON_DEVICES(Forks, "reference", "cpu");
+INGOT_ON_EVERY_DEVICE(Exits);
 
 class GpuFailures : public Failures {};
 
@@ -241,17 +252,6 @@ TEST_P(GpuFailures, AFaultIsReportedOnceAndLaterWorkFailsClearly) {
         std::exit(0);
     };
     EXPECT_EXIT(faultThenRun(), ExitedWithCode(0), "kernel 'poke' in 'stage two' faulted.*a kernel has faulted");
-}
-
-TEST_P(GpuFailures, TheProgramMayExitWithAnEndlessKernelRunning) {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    const auto spinThenExit = [&] {
-        alarm(20);
-        dispatchOf("spin", groups(4096, 256))->commit();
-        std::this_thread::sleep_for(std::chrono::seconds(1));
-        std::exit(7);
-    };
-    EXPECT_EXIT(spinThenExit(), ExitedWithCode(7), "");
 }
 
 INGOT_ON_DEVICES(GpuFailures, "gpu");

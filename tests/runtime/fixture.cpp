@@ -22,6 +22,10 @@ struct Link { device uint* target; };
 kernel void follow(constant Link& link, INDEX) { link.target[i] += 7; }
 kernel void poke(device uint* values, constant ulong& index) { values[index] = 1; }
 kernel void spin(device atomic_uint* flag) { while (atomic_load_explicit(flag, memory_order_relaxed) == 0) {} }
+kernel void hammer(device atomic_uint* total) {
+    for (uint i = 0; i < 1000000; ++i)
+        atomic_exchange_explicit(total, *(volatile device uint*)total + 1, memory_order_relaxed);
+}
 kernel void churn(device uint* values, INDEX) {
     uint x = values[i];
     while (x != 1) x = x * 6 + 2;
