@@ -44,6 +44,23 @@ TEST_P(Execution, LanesThatAreMaskedOffNeitherFaultNorTrap) {
                  {tabulate(70, square), bytesOf(std::uint64_t{1} << 58), bytesOf(0U)});
 }
 
+const Source loneWriter(R"(
+kernel void lone_writer(device uint* out, constant uint& turns, uint2 at [[thread_position_in_grid]],
+                        uint2 grid [[threads_per_grid]], uint t [[thread_index_in_threadgroup]]) {
+    uint id = at.y * grid.x + at.x;
+    threadgroup uint tile[64];
+    tile[t] = 1;
+    for (uint turn = 0; turn < turns; ++turn) {
+        if (id == 159) out[441] = t;
+    }
+    out[id] = 0;
+})");
+
+TEST_P(Execution, OneThreadOfManySimdGroupsCanWriteAFixedAddressInALoop) {
+    expectOutput(loneWriter, threads({3, 147}, {1, 64}), tabulate(442, [](uint32_t i) { return i == 441 ? 53 : 0; }),
+                 {bytesOf(5U)});
+}
+
 const Source maskedBytes(R"(
 kernel void masked_bytes(device uchar* out, uint i [[thread_position_in_grid]]) {
     if (i % 4 == 1) out[i] = i;

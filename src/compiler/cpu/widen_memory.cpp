@@ -72,7 +72,9 @@ void scatter(Lanes& lanes, Instruction& store) {
 /// Every lane writes one place, and the last one's value stays.
 void storeLastLane(Lanes& lanes, StoreInst& store) {
     Builder& builder = lanes.builder;
-    Value* above = builder.CreateBinaryIntrinsic(Intrinsic::ctlz, lanes.bits(lanes.mask), builder.getTrue());
+    // This may be hoisted to where no lane is active, and x86 turns a poison lane number into a wild load.
+    Value* active = builder.CreateOr(lanes.bits(lanes.mask), 1);
+    Value* above = builder.CreateBinaryIntrinsic(Intrinsic::ctlz, active, builder.getTrue());
     Value* last =
         builder.CreateExtractElement(lanes.wide(store.getValueOperand()), builder.CreateXor(above, abi::simdWidth - 1));
     builder.CreateAlignedStore(last, store.getPointerOperand(), unaligned);
