@@ -215,7 +215,12 @@ void CommandList::replay(std::shared_ptr<const CommandList> list) {
 }
 
 void CommandList::clear() {
-    *this = CommandList(std::move(device_));
+    const auto empty = [](auto&... containers) {
+        (std::remove_reference_t<decltype(containers)>().swap(containers), ...);
+    };
+    empty(commands_, uses_, useByBuffer_, pipelines_, arguments_, inlineBytes_, debugGroups_);
+    directDispatches_ = 0;
+    resetBindings();
 }
 
 std::uint32_t CommandList::useIndex(const std::shared_ptr<Buffer>& buffer) {

@@ -136,7 +136,7 @@ void Mirror::uploadChanges(Range range) {
     const std::vector<Range> written = tracker_->takeWritten({.begin = host_ + range.begin, .end = host_ + range.end});
     for (auto run = written.begin(); run != written.end();) {
         Range joined = *run;
-        while (++run != written.end() && run->begin - joined.end <= maxGapBytes) {
+        for (++run; run != written.end() && run->begin - joined.end <= maxGapBytes; ++run) {
             joined.end = run->end;
         }
         upload(intersect(whole_, {.begin = std::max(joined.begin, host_) - host_, .end = joined.end - host_}));

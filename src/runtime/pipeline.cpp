@@ -36,6 +36,10 @@ Pipeline::Pipeline(std::shared_ptr<Device> device, std::shared_ptr<const Library
       info_(library_->kernel(specialization_.kernel).info),
       maxThreadsPerThreadgroup_(std::min({abi::maxThreadsPerThreadgroup, info_->maxThreadsPerThreadgroup.value_or(~0U),
                                           options_.maxThreadsPerThreadgroup.value_or(~0U)})) {
+    // Archives hold no instrumented code, so a checked program does without them.
+    if (device_->info().target.instrumentation != abi::Instrumentation::None) {
+        options_ = {.label = options_.label};
+    }
     if (findArchived({})) {
         for (const auto& archive : options_.archives) {
             if (auto traits = archive->findTraits(*library_, specialization_)) {
