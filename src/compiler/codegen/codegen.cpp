@@ -11,9 +11,23 @@
 #include "support/error.h"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 
 namespace ingot::codegen {
+namespace {
+
+/// Left alone, LLVM prints its warnings, such as a loop that it did not unroll, and exits on an error.
+void keepFirstError(const llvm::DiagnosticInfo* diagnostic, void* destination) {
+    auto& message = *static_cast<std::string*>(destination);
+    if (diagnostic->getSeverity() != llvm::DS_Error || !message.empty()) return;
+    llvm::raw_string_ostream stream(message);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    diagnostic->print(printer);
+}
+
+}  // namespace
 
 abi::KernelTraits describe(const abi::Unit& unit, const abi::Specialization& specialization) {
     llvm::LLVMContext context;
@@ -26,6 +40,8 @@ abi::Code generate(const abi::Unit& unit, const abi::Specialization& specializat
                    const abi::Variant& variant, abi::CodeForm form) {
     using Kind = abi::Target::Kind;
     llvm::LLVMContext context;
+    std::string problem;
+    context.setDiagnosticHandlerCallBack(keepFirstError, &problem);
     frontend::LoadedKernel loaded = frontend::loadKernel(context, unit, specialization);
     llvm::Module& module = *loaded.module;
     const bool instrumented = target.instrumentation != abi::Instrumentation::None;
@@ -51,6 +67,7 @@ abi::Code generate(const abi::Unit& unit, const abi::Specialization& specializat
             break;
     }
     code.bytes = ir::emit(module, *machine, form);
+    if (!problem.empty()) failInternally(problem);
     return code;
 }
 

@@ -9,6 +9,8 @@
 #include "support/host.h"
 #include "support/pages.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace ingot::devices {
@@ -122,8 +124,18 @@ unsigned countThreads() {
 }  // namespace
 
 std::shared_ptr<runtime::Device> makeCpuDevice() {
-    return std::make_shared<CpuDevice>(
-        describeHostDevice("cpu", "Ingot on " + processorName(), abi::Target::Kind::Cpu, countThreads()));
+    runtime::DeviceInfo info =
+        describeHostDevice("cpu", "Ingot on " + processorName(), abi::Target::Kind::Cpu, countThreads());
+    if (const std::optional<std::string> level = environmentText("INGOT_CPU_LEVEL")) {
+        const auto chosen = std::ranges::find(info.olderProcessors, *level);
+        if (chosen == info.olderProcessors.end()) {
+            fail(ErrorKind::Usage, "INGOT_CPU_LEVEL is '{}', but this processor runs only {}", *level,
+                 fmt::join(info.olderProcessors, ", "));
+        }
+        info.olderProcessors.erase(info.olderProcessors.begin(), chosen);
+        info.target.processor = *level;
+    }
+    return std::make_shared<CpuDevice>(std::move(info));
 }
 
 }  // namespace ingot::devices
