@@ -103,9 +103,9 @@ float log(float x) {
     return logarithm<Fast>(x, 0.693147182f, 1);
 }
 
-template <bool Fast>
-float log2(float x) {
-    return logarithm<Fast>(x, 1, 1.44269502f);
+// The GPU's approximation is off by 2.2 ulp in places, where fast::log2 is allowed 2.
+inline float log2(float x) {
+    return logarithm<false>(x, 1, 1.44269502f);
 }
 
 // The second term puts back what rounding 1 + x lost.
@@ -151,10 +151,10 @@ float log10(float x) {
 template <bool Fast>
 float powr(float a, float y) {
     if constexpr (Fast) {
-        return quickExp2(y * log2<true>(a));
+        return quickExp2(y * logarithm<true>(a, 1, 1.44269502f));
     } else {
-        Pair logarithm = wideLog2(a);
-        Pair t = times(y, {withLogLimits(a, logarithm.high), logarithm.low});
+        Pair wide = wideLog2(a);
+        Pair t = times(y, {withLogLimits(a, wide.high), wide.low});
         return exp2Of({limited(t.high, -160.0f, 160.0f), __INGOT_ABS(t.high) < 160 ? t.low : 0});
     }
 }
