@@ -21,7 +21,7 @@ public:
     virtual void repeated(const std::string& name, const std::string& form, std::vector<std::string>& target,
                           const std::string& help) = 0;
     /// Everything that is not an option.
-    virtual void words(const std::string& form, std::vector<std::string>& target, const std::string& help) = 0;
+    virtual void words(const std::string& name, std::vector<std::string>& target, const std::string& help) = 0;
 };
 
 /// One of the two is printed, once the work has succeeded.

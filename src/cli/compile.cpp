@@ -8,6 +8,10 @@
 #include "support/error.h"
 #include "support/file.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
 namespace ingot::cli {
 namespace {
 
@@ -21,10 +25,20 @@ std::string escapedForMake(const std::string& path) {
     return escaped;
 }
 
+// A device looks in an archive for its own machine's code and for these, so code for any other would never be used.
+abi::Target parseArchiveTarget(const std::string& text) {
+    const std::set<std::string> portable{"cpu:x86-64-v3", "cpu:x86-64-v4", "cpu:generic"};
+    if (text.starts_with("cpu:") && !portable.contains(text)) {
+        fail(ErrorKind::Usage, "an archive cannot be for '{}'; choose cpu (this machine's) or one of {}", text,
+             fmt::join(portable, ", "));
+    }
+    return parseTarget(text);
+}
+
 class CompileCommand : public Command {
 public:
     void declare(Syntax& syntax) override {
-        syntax.words("FILE...", files_, "The .metal and .metallib files to make one library of");
+        syntax.words("FILES", files_, "The .metal and .metallib files to make one library of");
         syntax.option("-o,--output", "OUT.metallib", output_, "The library to write");
         source_.declare(syntax);
         syntax.option("--depfile", "FILE", depfile_, "Also write the files that were read, as a rule for make");
@@ -71,7 +85,7 @@ private:
     [[nodiscard]] std::string archiveOf(const runtime::Library& library) const {
         runtime::Archive archive;
         for (const std::string& name : targets_.empty() ? std::vector<std::string>{"cpu"} : targets_) {
-            const abi::Target target = parseTarget(name);
+            const abi::Target target = parseArchiveTarget(name);
             for (const auto& kernel : library.kernels())
                 archive.add(library, constants_.specialize(library, kernel), target);
         }

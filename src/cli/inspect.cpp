@@ -18,14 +18,17 @@ const char* tableOf(const abi::Argument& argument) {
     return argument.kind == abi::Argument::Kind::ThreadgroupMemory ? "threadgroup" : "buffer";
 }
 
-const abi::Type& withoutArrays(const abi::Type& type) {
-    return type.kind == abi::Type::Kind::Array ? withoutArrays(type.members.front().type) : type;
+// Those of a struct, or of the structs in an array.
+std::span<const abi::Member> fieldsOf(const abi::Type& type) {
+    if (type.kind == abi::Type::Kind::Array) return fieldsOf(type.members.front().type);
+    if (type.kind == abi::Type::Kind::Struct) return type.members;
+    return {};
 }
 
 Json withLayout(Json json, const abi::Type& type) {
     json["type"] = type.name;
     json["size"] = type.size;
-    for (const abi::Member& member : withoutArrays(type).members) {
+    for (const abi::Member& member : fieldsOf(type)) {
         json["fields"].push_back(withLayout({{"name", member.name}, {"offset", member.offset}}, member.type));
     }
     return json;
@@ -47,7 +50,7 @@ Json toJson(const abi::KernelInfo& kernel) {
 
 std::string fieldsAsText(const abi::Type& type, std::size_t indent) {
     std::string text;
-    for (const abi::Member& member : withoutArrays(type).members) {
+    for (const abi::Member& member : fieldsOf(type)) {
         text += fmt::format("{:{}}+{:<5} {} {}\n", "", indent, member.offset, member.type.name, member.name);
         text += fieldsAsText(member.type, indent + 2);
     }
@@ -85,7 +88,7 @@ Report list(const std::vector<Kernel>& kernels) {
 class InspectCommand : public Command {
 public:
     void declare(Syntax& syntax) override {
-        syntax.words("FILE [KERNEL]", words_, "Every kernel, unless one is named");
+        syntax.words("WORDS", words_, "FILE, then KERNEL if only one is wanted");
         syntax.option("--emit", "ir|asm|ptx", emit_, "Show optimised LLVM IR, assembly or PTX");
         syntax.option("--device", "TARGET", device_, "Whose code to show: a device, cpu:PROCESSOR or sm_NN");
         grid_.declare(syntax);

@@ -49,8 +49,9 @@ private:
 }  // namespace
 
 void LaunchOptions::declare(Syntax& syntax, bool takesDevice) {
-    syntax.words("FILE [KERNEL] name=value...", words,
-                 "A value is a .npy or raw file, numbers such as 750,750, zeros:N, random:N, iota:N, or JSON");
+    syntax.words("WORDS", words,
+                 "FILE, then KERNEL unless it has only one, and name=value for each argument.\n"
+                 "A value is a .npy or raw file, numbers (750,750), zeros:N, random:N, iota:N or JSON");
     if (takesDevice) syntax.option("--device", "DEVICE", device, "cpu, gpu, gpu:N or reference");
     grid.declare(syntax);
     constants.declare(syntax);

@@ -36,8 +36,8 @@ public:
                   const std::string& help) override {
         parser_.add_option(name, target, help)->option_text(form)->allow_extra_args(false);
     }
-    void words(const std::string& form, std::vector<std::string>& target, const std::string& help) override {
-        parser_.add_option("words", target, help)->option_text(form);
+    void words(const std::string& name, std::vector<std::string>& target, const std::string& help) override {
+        parser_.add_option(name, target, help)->option_text(" ");
     }
 
 private:
@@ -66,11 +66,13 @@ int parseAndExecute(std::span<char*> arguments, const std::vector<std::string>& 
     CLI::App parser("Ingot runs Metal compute kernels on CPUs and NVIDIA GPUs.", "ingot");
     parser.set_version_flag("--version", "ingot " INGOT_VERSION);
     parser.require_subcommand(0, 1);
+    const char* jsonHelp = "Print one JSON object, and nothing else, on standard output";
+    parser.add_flag("--json", wantsJson, jsonHelp);
     std::string names;
     for (const Subcommand& subcommand : subcommands) {
         ParserSyntax syntax(*parser.add_subcommand(subcommand.name, subcommand.summary));
         subcommand.command->declare(syntax);
-        syntax.flag("--json", wantsJson, "Print one JSON object, and nothing else, on standard output");
+        syntax.flag("--json", wantsJson, jsonHelp);
         names += fmt::format("{}{}", names.empty() ? "" : ", ", subcommand.name);
     }
 

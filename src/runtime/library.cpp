@@ -80,6 +80,11 @@ const Library::Kernel& Library::kernel(std::string_view name) const {
     if (const Kernel* found = find(name)) {
         return *found;
     }
+    for (const abi::Unit& unit : units_) {
+        if (std::ranges::count(unit.reflection.graphicsFunctions, name) != 0) {
+            fail(ErrorKind::Unsupported, "'{}' is a graphics function, and Ingot does not support rendering", name);
+        }
+    }
     if (kernels_.empty()) {
         fail(ErrorKind::NotFound, "there is no kernel '{}': the library has no kernels", name);
     }

@@ -113,7 +113,7 @@ json parseJson(const std::string& text) {
 
 Value parseLiteral(const std::string& text, const Type& type, bool single) {
     Bytes bytes;
-    if (text.starts_with('{') || text.starts_with('[')) {
+    if (text.find_first_of("{[\"") == 0) {
         bytes = readJson(parseJson(text), type, single);
     } else {
         const std::vector<std::string> numbers = splitAtCommas(text);

@@ -88,6 +88,7 @@ public:
             }
             record.size = checkedProduct(record.size + type.size, 1);
         }
+        if (record.size == 0) failDamaged("its dtype has no size");
         record.name = fmt::format("({}; {} bytes)", fmt::join(names, ", "), record.size);
         return record;
     }
@@ -233,6 +234,7 @@ NpyHeader readNpyHeader(std::istream& file, std::uint64_t fileSize) {
 }
 
 void readNpyData(std::istream& file, const NpyHeader& header, std::byte* destination) {
+    if (header.count == 0) return;
     if (header.fortranOrder) {
         readTransposed(file, header, destination);
     } else {

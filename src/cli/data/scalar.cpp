@@ -93,6 +93,7 @@ std::optional<Number> readNumber(std::string_view text) {
 std::string formatReal(ScalarType type, const std::byte* source) {
     const float value = loadReal(type, source);
     if (std::isnan(value)) return "nan";
+    if (value == 0 && std::signbit(value)) return "-0.0";  // JSON would read "-0" as an integer, and lose the sign.
     if (type == ScalarType::Float || value == std::trunc(value)) return fmt::format("{}", value);
     for (int digits = 1;; ++digits) {
         const auto rounded = static_cast<double>(readNumber(fmt::format("{:.{}g}", value, digits)).value_or(value));
