@@ -45,6 +45,7 @@ public:
     // Each is null unless the member is of that kind.
     StructType* structType();
     ArrayType* arrayType();
+    PointerType* pointerType();
 };
 
 class StructType : public NS::Referencing<StructType, Type> {
@@ -60,6 +61,7 @@ public:
     DataType elementType() const;
     StructType* elementStructType();
     ArrayType* elementArrayType();
+    PointerType* elementPointerType();
 };
 
 class PointerType : public NS::Referencing<PointerType, Type> {

@@ -75,9 +75,11 @@ public:
     LibraryType libraryType() const;
     void setLibraryType(LibraryType type);
 
-    // These are kept, and change no code.
+    /// Kernels cannot log, and compiling with this on prints a warning that says so.
     bool enableLogging() const;
     void setEnableLogging(bool enabled);
+
+    // These are kept, and change no code.
     bool preserveInvariance() const;
     void setPreserveInvariance(bool preserve);
     LibraryOptimizationLevel optimizationLevel() const;

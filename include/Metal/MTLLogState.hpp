@@ -30,7 +30,7 @@ public:
     void setBufferSize(NS::Integer size);
 };
 
-/// Kernels cannot log yet, so `Device::newLogState` returns null with an error.
+/// Kernels cannot log, so `Device::newLogState` returns null with an error.
 class LogState : public NS::Referencing<LogState> {
 public:
     void addLogHandler(const LogHandlerFunction&) {}

@@ -37,8 +37,7 @@ void reportFailure(Object& object, const std::exception& exception, const ErrorO
     const Error error(kind,
                       fmt::format("{}{}:{}{}", nameOf(method), label.empty() ? "" : fmt::format(" on '{}'", label),
                                   kind == ErrorKind::Compile ? '\n' : ' ', exception.what()));
-    printError(error.what());
-    object.noteFailure(error);
+    object.report(error);
 }
 
 void printError(std::string_view message) { std::fputs(fmt::format("ingot: error: {}\n", message).c_str(), stderr); }

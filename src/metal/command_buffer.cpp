@@ -67,7 +67,9 @@ const std::shared_ptr<runtime::Event>& eventOf(const MTL::Event* event, const MT
 Buffer::State(MTL::CommandQueue* owner, std::shared_ptr<runtime::CommandBuffer> made)
     : DeviceObject(owner->device()), queue(hold(owner)), work(std::move(made)) {}
 
-void Buffer::noteFailure(const Error& error) {
+void Buffer::report(const Error& error) {
+    if (misused) return;
+    printError(error.what());
     if (isCommitted(*this)) return;
     misused = true;
     work->failWith(error);

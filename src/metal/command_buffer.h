@@ -15,7 +15,8 @@ struct State<MTL::CommandBuffer> : DeviceObject {
     State(MTL::CommandQueue* owner, std::shared_ptr<runtime::CommandBuffer> made);
 
     /// Work that was recorded wrongly must not run in part, so the first mistake fails the whole command buffer.
-    void noteFailure(const Error& error) override;
+    /// Those after it are mostly its consequences, and are not printed.
+    void report(const Error& error) override;
 
     /// Throws if it is committed, or has an encoder open.
     runtime::CommandList& commandsBetweenEncoders();

@@ -2,6 +2,8 @@
 #include "metal/library.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <mutex>
 
 namespace ingot::metal {
 
@@ -22,6 +24,12 @@ abi::CompileOptions optionsOf(const MTL::CompileOptions* options) {
     const auto& fields = *stateOf(options);
     if (fields.libraryType != MTL::LibraryTypeExecutable) {
         fail(ErrorKind::Unsupported, "dynamic libraries are not supported");
+    }
+    // Debug builds of programs ask for logging as a matter of course, and their results do not depend on it.
+    if (fields.enableLogging) {
+        static std::once_flag warned;
+        std::call_once(warned, std::fputs,
+                       "ingot: warning: logging from kernels is not supported; os_log prints nothing\n", stderr);
     }
     const auto major = static_cast<std::uint32_t>(fields.languageVersion >> 16U);
     const auto minor = static_cast<std::uint32_t>(fields.languageVersion & 0xFFFFU);

@@ -22,12 +22,8 @@ Encoder::~State() {
     auto& buffer = *stateOf(owner);
     if (buffer.openEncoder != this) return;
     buffer.openEncoder = nullptr;
-    if (buffer.misused) return;
-    const Error error(ErrorKind::Usage,
-                      fmt::format("{} was released without a call to its endEncoding()",
-                                  label ? fmt::format("the encoder '{}'", labelText()) : "an encoder"));
-    printError(error.what());
-    buffer.noteFailure(error);
+    const std::string name = label ? fmt::format("the encoder '{}'", labelText()) : "an encoder";
+    buffer.report(Error(ErrorKind::Usage, name + " was released without a call to its endEncoding()"));
 }
 
 std::string_view Encoder::labelText() const { return label ? textOf(label.get()) : stateOf(owner)->labelText(); }

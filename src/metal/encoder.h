@@ -14,7 +14,7 @@ struct State<MTL::CommandEncoder> : DeviceObject {
     ~State() override;
 
     [[nodiscard]] std::string_view labelText() const override;
-    void noteFailure(const Error& error) override { stateOf(owner)->noteFailure(error); }
+    void report(const Error& error) override { stateOf(owner)->report(error); }
 
     /// Throws once the encoder has ended.
     runtime::CommandList& commands();

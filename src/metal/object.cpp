@@ -49,6 +49,8 @@ std::string Object::describe() const {
     return fmt::format("<{}{}{}>", static_cast<const void*>(this), labelText().empty() ? "" : " ", labelText());
 }
 
+void Object::report(const Error& error) { printError(error.what()); }
+
 std::string_view DeviceObject::labelText() const { return textOf(label.get()); }
 
 Ref<NS::AutoreleasePool> openPool() { return NS::TransferPtr(NS::AutoreleasePool::alloc()->init()); }

@@ -41,8 +41,8 @@ struct State<NS::Object> {
 
     /// The label that messages call it by, if it has one.
     [[nodiscard]] virtual std::string_view labelText() const { return {}; }
-    /// Hears of each call on it that failed.
-    virtual void noteFailure(const Error& /*error*/) {}
+    /// Tells the user of a call on it that failed.
+    virtual void report(const Error& error);
 
     std::atomic<NS::UInteger> references = 1;
 };

@@ -37,8 +37,10 @@ struct State<MTL::StructMember> : Object {
 
 State<MTL::Type>::State(const abi::Type& type)
     : dataType(dataTypeOf(type)), size(type.size), alignment(type.alignment), count(type.count) {
-    if (type.kind == abi::Type::Kind::Array) element = makeRef<MTL::Type>(type.members.front().type);
-    if (type.kind != abi::Type::Kind::Struct) return;
+    if (type.kind != abi::Type::Kind::Struct) {
+        if (!type.members.empty()) element = makeRef<MTL::Type>(type.members.front().type);
+        return;
+    }
     Objects fields;
     for (const abi::Member& member : type.members) fields.emplace_back(makeRef<MTL::StructMember>(member));
     members = NS::TransferPtr(newArray(std::move(fields)));
@@ -99,6 +101,10 @@ MTL::ArrayType* asArray(MTL::Type* type) {
     return type->dataType() == MTL::DataTypeArray ? static_cast<MTL::ArrayType*>(type) : nullptr;
 }
 
+MTL::PointerType* asPointer(MTL::Type* type) {
+    return type->dataType() == MTL::DataTypePointer ? static_cast<MTL::PointerType*>(type) : nullptr;
+}
+
 }  // namespace
 }  // namespace ingot::metal
 
@@ -121,6 +127,7 @@ NS::UInteger StructMember::offset() const { return get(this, &State<StructMember
 DataType StructMember::dataType() const { return get(this, &State<StructMember>::type)->dataType(); }
 StructType* StructMember::structType() { return asStruct(get(this, &State<StructMember>::type)); }
 ArrayType* StructMember::arrayType() { return asArray(get(this, &State<StructMember>::type)); }
+PointerType* StructMember::pointerType() { return asPointer(get(this, &State<StructMember>::type)); }
 
 NS::Array* StructType::members() const { return get<Type>(this, &TypeFields::members); }
 
@@ -137,6 +144,7 @@ NS::UInteger ArrayType::stride() const { return get(elementOf(this), &TypeFields
 DataType ArrayType::elementType() const { return elementOf(this)->dataType(); }
 StructType* ArrayType::elementStructType() { return asStruct(elementOf(this)); }
 ArrayType* ArrayType::elementArrayType() { return asArray(elementOf(this)); }
+PointerType* ArrayType::elementPointerType() { return asPointer(elementOf(this)); }
 
 BindingAccess PointerType::access() const { return get<Type>(this, &TypeFields::access); }
 NS::UInteger PointerType::alignment() const { return get(elementOf(this), &TypeFields::alignment); }
