@@ -1,0 +1,1 @@
+ingot_add_test(cli_data_test ingot_cli_data)
