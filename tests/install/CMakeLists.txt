@@ -1,0 +1,6 @@
+# A sanitized library could not be linked into the plain programs that this builds.
+if(NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+    find_program(INGOT_PYTHON python3 HINTS /usr/bin REQUIRED)
+    add_test(NAME Install COMMAND ${INGOT_PYTHON} -B -m unittest test_install WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(Install PROPERTIES ENVIRONMENT INGOT_BUILD=${PROJECT_BINARY_DIR})
+endif()
