@@ -24,6 +24,7 @@ class CommandTest(unittest.TestCase):
             [os.environ["INGOT"], *words],
             cwd=self.folder,
             env={**os.environ, "INGOT_DEVICE": "cpu", **environment},
+            check=False,
             capture_output=True,
             text=True,
             errors="replace",

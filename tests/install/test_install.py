@@ -37,7 +37,9 @@ class Install(unittest.TestCase):
             "INGOT_DEVICE": "cpu",
             "INGOT_CACHE_DIR": str(self.folder / cache),
         }
-        process = subprocess.run(command, cwd=self.folder / folder, env=environment, capture_output=True, text=True)
+        process = subprocess.run(
+            command, cwd=self.folder / folder, env=environment, check=False, capture_output=True, text=True
+        )
         self.assertEqual(process.returncode, 0, f"{command}\n{process.stdout}{process.stderr}")
         return process.stdout
 

@@ -12,8 +12,10 @@ INCLUDE = Path(__file__).resolve().parents[2] / "include"
 COMPILERS = os.environ["COMPILERS"].split(":")
 FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-fno-delete-null-pointer-checks"]
 
-CLASS = re.compile(r"^class (\w+)\s*(?::[^;{]*)?\{\npublic:\n(.*?)^(?:\};|private:|protected:)", re.S | re.M)
-METHOD = re.compile(r"^    (?!static|template|//)[\w:<>]+\*? (\w+)\(([^;{]*?)\)( const)?(?:;| \{)", re.M)
+CLASS = re.compile(
+    r"^class (\w+)\s*(?::[^;{]*)?\{\npublic:\n(.*?)^(?:\};|private:|protected:)", re.DOTALL | re.MULTILINE
+)
+METHOD = re.compile(r"^    (?!static|template|//)[\w:<>]+\*? (\w+)\(([^;{]*?)\)( const)?(?:;| \{)", re.MULTILINE)
 
 PROLOGUE = """
 #define NS_PRIVATE_IMPLEMENTATION
@@ -55,7 +57,7 @@ def calls_on_null():
 
 def build(compiler, source, *options):
     command = [compiler, *FLAGS, f"-I{INCLUDE}", "-xc++", "-", *options]
-    return subprocess.run(command, input=source, capture_output=True, text=True)
+    return subprocess.run(command, input=source, check=False, capture_output=True, text=True)
 
 
 class Headers(unittest.TestCase):
@@ -76,7 +78,7 @@ class Headers(unittest.TestCase):
             ]
             built = build(COMPILERS[-1], source, *options)
             self.assertEqual(built.returncode, 0, built.stderr[:3000])
-            ran = subprocess.run([program], capture_output=True, text=True)
+            ran = subprocess.run([program], check=False, capture_output=True, text=True)
             self.assertEqual((ran.returncode, ran.stdout, ran.stderr), (0, "", ""))
 
     def test_what_a_mac_brings_in_needs_no_include(self):
