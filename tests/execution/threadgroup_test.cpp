@@ -27,6 +27,21 @@ TEST_P(Execution, ABarrierOrdersThreadgroupMemoryAtEverySize) {
     for (const uint32_t size : {1, 7, 32, 33, 200, 1024}) expectOutput(code, threads(2500, size), mirrored(2500, size));
 }
 
+const Source chosenElement(kernelOf(R"(
+    threadgroup uint cells[4];
+    threadgroup uint* chosen = cells + 1;
+    if (n > 1) {
+        sync();
+        chosen = cells + 2;
+    }
+    if (t == 0) cells[1] = 10, cells[2] = 20;
+    sync();
+    out[i] = *chosen;)"));
+
+TEST_P(Execution, ABranchMayChooseBetweenElementsOfAThreadgroupArray) {
+    expectOutput(chosenElement, threads(3, 2), {20, 20, 10});
+}
+
 const Source deviceMirror(kernelOf(R"(
     scratch[i] = i;
     threadgroup_barrier(mem_flags::mem_device);

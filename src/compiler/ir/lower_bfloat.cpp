@@ -2,6 +2,7 @@
 
 #include "compiler/ir/intrinsics.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace ingot::ir {
@@ -70,6 +71,10 @@ Value* moveBits(Builder& builder, Instruction& instruction) {
     if (auto* cast = dyn_cast<BitCastInst>(&instruction)) {
         return isBfloat(cast) ? builder.CreateBitCast(cast->getOperand(0), builder.getInt16Ty())
                               : builder.CreateBitCast(bitsOf(builder, cast->getOperand(0)), cast->getType());
+    }
+    if (auto* member = dyn_cast<ExtractValueInst>(&instruction)) {
+        Value* inserted = FindInsertedValue(member->getAggregateOperand(), member->getIndices());
+        return inserted ? bitsOf(builder, inserted) : nullptr;
     }
     if (auto* select = dyn_cast<SelectInst>(&instruction)) {
         return builder.CreateSelect(select->getCondition(), bitsOf(builder, select->getTrueValue()),

@@ -47,10 +47,14 @@ std::uint64_t staticThreadgroupBytes(Module& module) {
 void placeThreadgroupVariables(Function& function, Value* base) {
     auto* definition = dyn_cast<Instruction>(base);
     for (auto [variable, offset] : layOut(*function.getParent()).offsets) {
+        BasicBlock& home = definition ? *definition->getParent() : function.getEntryBlock();
+        const BasicBlock::iterator top = home.getFirstInsertionPt();
         convertUsersOfConstantsToInstructions(variable);
         Builder builder(definition ? definition->getNextNode() : &function.getEntryBlock().front());
         variable->replaceAllUsesWith(builder.CreatePtrAdd(base, builder.getInt64(offset)));
         variable->eraseFromParent();
+        // A phi's constant operand is expanded at the top of the block that it comes from, which may be above `base`.
+        if (definition) home.splice(builder.GetInsertPoint(), &home, home.getFirstInsertionPt(), top);
     }
 }
 
