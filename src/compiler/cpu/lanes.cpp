@@ -29,6 +29,14 @@ Value* buildAggregate(Builder& builder, Type* type, function_ref<Value*(unsigned
     return whole;
 }
 
+MDNode* createCompactLoopHint(LLVMContext& context) {
+    auto flag = [&](const char* name) { return MDNode::get(context, MDString::get(context, name)); };
+    MDNode* hint =
+        MDNode::getDistinct(context, {nullptr, flag("llvm.loop.unroll.disable"), flag("llvm.loop.disable_nonforced")});
+    hint->replaceOperandWith(0, hint);
+    return hint;
+}
+
 /// Moves values between vectors and the stack, where single lanes can be reached by a variable index.
 class LaneBuffers {
 public:
@@ -167,7 +175,10 @@ Value* Lanes::forEachLane(ArrayRef<Value*> operands, function_ref<Value*(ArrayRe
     for (Value* operand : operands) {
         if (!divergence.isUniform(operand)) spilled.store(wide(operand), nullptr);
     }
-    Value* active = bits(mask);
+    // With every lane active a counter will do. Otherwise the lanes left are a mask, which loses its lowest bit each
+    // time.
+    const bool counts = isAllLanes(mask);
+    Value* initial = counts ? builder.getInt32(0) : bits(mask);
     Instruction* next = &*builder.GetInsertPoint();
     BasicBlock* before = next->getParent();
     BasicBlock* loop = before->splitBasicBlock(next, "lane");
@@ -175,18 +186,22 @@ Value* Lanes::forEachLane(ArrayRef<Value*> operands, function_ref<Value*(ArrayRe
 
     Instruction* end = loop->getTerminator();
     builder.SetInsertPoint(end);
-    PHINode* remaining = builder.CreatePHI(builder.getInt32Ty(), 2);
-    Value* lane = builder.CreateBinaryIntrinsic(Intrinsic::cttz, remaining, builder.getTrue());
+    PHINode* progress = builder.CreatePHI(builder.getInt32Ty(), 2);
+    Value* lane = counts ? progress : builder.CreateBinaryIntrinsic(Intrinsic::cttz, progress, builder.getTrue());
+    lane = builder.CreateZExt(lane, builder.getInt64Ty());
     LaneBuffers inputs(*this, 0);
     const auto own = to_vector(map_range(operands, [&](Value* operand) {
         return divergence.isUniform(operand) ? operand : inputs.load(operand->getType(), lane);
     }));
     Value* result = body(own);
     if (result) LaneBuffers(*this, spilled.end()).store(result, lane);
-    Value* rest = builder.CreateAnd(remaining, builder.CreateSub(remaining, builder.getInt32(1)));
-    builder.CreateCondBr(builder.CreateIsNotNull(rest), loop, after);
-    remaining->addIncoming(active, before);
-    remaining->addIncoming(rest, end->getParent());
+    Value* rest = counts ? builder.CreateNUWAdd(progress, builder.getInt32(1))
+                         : builder.CreateAnd(progress, builder.CreateSub(progress, builder.getInt32(1)));
+    Instruction* again =
+        builder.CreateCondBr(builder.CreateICmpNE(rest, builder.getInt32(counts ? abi::simdWidth : 0)), loop, after);
+    again->setMetadata(LLVMContext::MD_loop, createCompactLoopHint(builder.getContext()));
+    progress->addIncoming(initial, before);
+    progress->addIncoming(rest, end->getParent());
     end->eraseFromParent();
 
     builder.SetInsertPoint(next);

@@ -143,10 +143,14 @@ std::uint64_t lower(Function& kernel, const abi::Variant& variant, TargetMachine
 
     Function& entry = createEntry(item, variant, argumentCount);
     ir::adaptToHost(module);
+    // Without the machine, since asking it the cost of 32-lane shuffles takes longer than all the rest.
     ir::runPasses(module,
                   "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
-                  "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,early-cse<memssa>,"
-                  "instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,adce,div-rem-pairs),globaldce",
+                  "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>)");
+    // A loop in which every value is uniform is still scalar, and LLVM may vectorise it along its iterations.
+    ir::runPasses(module,
+                  "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,adce,"
+                  "loop-vectorize,div-rem-pairs),globaldce",
                   &machine);
     sinkRareWork(entry);
     return workspace.bytes();

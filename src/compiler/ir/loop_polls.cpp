@@ -12,6 +12,7 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned briefLoopIterations = 256;
+constexpr unsigned briefInnermostIterations = 65536;
 
 bool readsSharedState(const Instruction& instruction) {
     if (const auto* load = dyn_cast<LoadInst>(&instruction)) return !load->isSimple();
@@ -67,7 +68,7 @@ void insertYields(Function& function) {
 void insertCancelPoints(Function& function) {
     insertAtHeaders(function, Intrinsic::CancelPoint, [](const Loop& loop, ScalarEvolution& evolution) {
         const unsigned bound = evolution.getSmallConstantMaxTripCount(&loop);
-        return bound == 0 || bound > briefLoopIterations;
+        return bound == 0 || bound > (loop.isInnermost() ? briefInnermostIterations : briefLoopIterations);
     });
 }
 
