@@ -365,6 +365,17 @@ private:
         return result;
     }
 
+    /// Lanes take it in different iterations, and note who is with them. In plain IR, that lies outside the loop.
+    Statement staggeredJump(const Context& outer, Expression counter) {
+        const Context context = outer.inner(false);
+        const Expression turn =
+            binary("+", std::move(counter), random_.percent(50) ? threadId() : value(context.scope, uintType));
+        const Expression seen = context.scope.crossLane ? ballot(literal(boolType, 1)) : value(context.scope, uintType);
+        return {Kind::If,
+                compare("==", binary("%", turn, number(random_.pick({3, 5}))), number(0)),
+                {Block{observe(seen)} + jump(context), {}}};
+    }
+
     Block loop(const Context& outer) {
         const bool uniformBounds = chooseUniform(outer) || random_.percent(25);
         Context context = outer.inner(uniformBounds && random_.percent(features_.barriers ? 75 : 30));
@@ -392,7 +403,9 @@ private:
             }));
         if (random_.percent(15)) goesOn = shortCircuit(true, std::move(goesOn), expressions_.condition(scope, 1));
 
-        const Block body = block(context) + (random_.percent(50) ? statement(context) : Block{});
+        Block body = block(context);
+        if (!context.uniformFlow && random_.percent(60)) body.push_back(staggeredJump(context, read(counter)));
+        if (random_.percent(50)) body = std::move(body) + statement(context);
         return start + Block{random_.oneOf<Statement>({
                            {5, [&] { return Statement{Kind::For, goesOn, {body, step}}; }},
                            {2, [&] { return Statement{Kind::While, goesOn, {step + body}}; }},
