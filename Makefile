@@ -11,7 +11,7 @@ define build
 	@cmake --build $(BUILD) -j $(JOBS)
 endef
 
-.PHONY: all demo test bench lint clean
+.PHONY: all demo test sanitize bench lint clean
 .NOTPARALLEL:
 
 all:
@@ -23,6 +23,10 @@ demo: all
 test:
 	$(call build,test,ON,OFF)
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error --timeout 600
+
+sanitize:
+	$(call build,test,ON,OFF)
+	@cmake --build $(BUILD) -j $(JOBS) --target sanitize_thread sanitize_address
 
 # CASES="matmul softmax" picks benchmarks by name.
 bench:
