@@ -1,5 +1,7 @@
 #include "compiler/frontend/address_spaces.h"
 
+#include "compiler/frontend/limits.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/Sema/ParsedAttr.h>
@@ -49,7 +51,7 @@ void qualifyThis(clang::CXXMethodDecl& method, clang::LangAS space) {
 class DeclarationAttributes final : public clang::ParsedAttrInfo {
 public:
     DeclarationAttributes() {
-        static constexpr auto names = std::to_array<Spelling>({{clang::ParsedAttr::AS_GNU, "msl_shared"},
+        static constexpr auto names = std::to_array<Spelling>({{clang::ParsedAttr::AS_GNU, "msl_variable"},
                                                                {clang::ParsedAttr::AS_GNU, "msl_extern"},
                                                                {clang::ParsedAttr::AS_GNU, "msl_this"}});
         Spellings = names;
@@ -62,6 +64,7 @@ public:
         if (name == "msl_this") {
             applyToMethod(llvm::dyn_cast<clang::CXXMethodDecl>(declaration), attribute);
         } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) {
+            checkVariableSize(*variable);
             if (name == "msl_extern" && variable->isFileVarDecl()) {
                 variable->setStorageClass(clang::SC_Extern);
                 variable->setConstexpr(false);

@@ -83,6 +83,7 @@ void configureClang(clang::CompilerInstance& clang, const abi::CompileOptions& o
         failInternally("Clang refuses the front end's options");
     }
     clang.setTarget(new MetalTarget(clang.getTarget()));
+    clang.getLangOpts().BracketDepth = 2048;
     clang.getCodeGenOpts().DebugCompilationDir = debugDirectory;
     clang.getHeaderSearchOpts().AddPath(libraryFolder, clang::frontend::System, false, true);
     for (const std::string& folder : options.includeFolders) {

@@ -166,6 +166,8 @@ std::string inMetalTerms(std::string text) {
         {"__generic ", ""},
         {" __generic", ""},
         {" __restrict", ""},
+        {"'#pragma float_control' can", "this pragma can"},
+        {"'#pragma clang fp' can", "this pragma can"},
         {"variable length arrays are not supported for the current target",
          "the size of an array must be a constant expression"},
         {"__restrict ", ""},

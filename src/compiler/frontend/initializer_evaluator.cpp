@@ -18,7 +18,7 @@ namespace {
 
 using llvm::Constant;
 
-constexpr std::uint64_t maxSteps = 5'000'000;
+constexpr std::uint64_t maxSteps = 2'000'000;
 constexpr std::size_t maxCallDepth = 256;
 
 struct Element {
@@ -81,7 +81,7 @@ void InitializerEvaluator::initializeOnce(llvm::GlobalVariable& variable) {
 
 void InitializerEvaluator::commit() {
     for (llvm::GlobalVariable* local : locals_) {
-        memories_[local]->changed = false;
+        memoryOf(*local).changed = false;
     }
     for (auto& [variable, memory] : memories_) {
         if (memory->changed) {

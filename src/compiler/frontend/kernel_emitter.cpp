@@ -38,7 +38,7 @@ void reportUndefined(clang::CodeGenerator& generator, const llvm::Module& module
         const auto* declaration =
             llvm::dyn_cast_or_null<clang::NamedDecl>(generator.GetDeclForMangledName(global.getName()));
         reportError(engine, declaration != nullptr ? declaration->getLocation() : clang::SourceLocation(),
-                    fmt::format("'{}' is used but never defined",
+                    fmt::format("'{}' is used but never defined; Ingot does not link one file to another",
                                 declaration != nullptr ? declaration->getNameAsString() : global.getName().str()));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/attributes.h"
 #include "compiler/frontend/diagnostics.h"
+#include "compiler/frontend/limits.h"
 #include "compiler/frontend/repairs.h"
 
 #include <clang/AST/ASTContext.h>
@@ -20,7 +21,6 @@ using clang::QualType;
 constexpr std::uint32_t lambdaVersion = 320;
 /// From this version, a pointer with no address space is generic.
 constexpr std::uint32_t genericPointersVersion = 410;
-constexpr std::uint64_t maxVariableBytes = std::uint64_t{64} << 20;
 
 bool isInKernel(const clang::Decl& declaration) {
     for (const auto* scope = declaration.getDeclContext(); scope != nullptr; scope = scope->getParent()) {
@@ -95,7 +95,8 @@ public:
     }
 
     bool VisitImplicitCastExpr(clang::ImplicitCastExpr* cast) override {
-        if (cast->getCastKind() == clang::CK_FloatingCast && !cast->isPartOfExplicitCast()) {
+        if (cast->getCastKind() == clang::CK_FloatingCast && !cast->isPartOfExplicitCast() &&
+            (cast != directInitializer_ || !cast->getSubExpr()->getType()->isFloat32Type())) {
             checkConversion(cast->getSubExpr()->getType(), cast->getType(), *cast);
         }
         return true;
@@ -132,13 +133,19 @@ public:
         return true;
     }
 
+    bool TraverseConstructorInitializer(clang::CXXCtorInitializer* initializer) override {
+        directInitializer_ = initializer->getInit();
+        return clang::DynamicRecursiveASTVisitor::TraverseConstructorInitializer(initializer);
+    }
+
     bool VisitVarDecl(clang::VarDecl* variable) override {
+        directInitializer_ = variable->isDirectInit() ? variable->getInit() : nullptr;
         const QualType type = variable->getType();
         if (llvm::isa<clang::ParmVarDecl>(variable) || variable->isInvalidDecl() || type->isDependentType() ||
             type->isUndeducedType() || variable->isTemplated()) {
             return true;
         }
-        checkSize(*variable);
+        checkVariableSize(*variable);
         if (type->isPointerOrReferenceType()) {
             checkBinding(*variable);
         }
@@ -177,7 +184,8 @@ private:
         // A template's argument, `auto` or `decltype` may bring a space with it. One space is enough for `T**`.
         if (isInstantiation_ || type->isDependentType() || type->getContainedAutoType() != nullptr ||
             type->getAs<clang::DecltypeType>() != nullptr || type->isFunctionType() || type->isReferenceType() ||
-            type->isPointerType() || type.hasAddressSpace() || isMarkedThread(pointee)) {
+            type->isPointerType() || type.hasAddressSpace() || isMarkedThread(pointee) ||
+            context_.threadMarks.contains(sigil)) {
             return true;
         }
         if (context_.languageVersion >= genericPointersVersion) {
@@ -217,17 +225,6 @@ private:
         }
     }
 
-    void checkSize(const clang::VarDecl& variable) {
-        if (variable.getType()->isIncompleteType() || !variable.getType()->isConstantSizeType()) {
-            return;
-        }
-        if (const std::uint64_t bytes = ast_.getTypeSizeInChars(variable.getType()).getQuantity();
-            bytes > maxVariableBytes) {
-            error(variable.getLocation(), fmt::format("'{}' takes {} bytes, and the limit for a variable is {}",
-                                                      variable.getNameAsString(), bytes, maxVariableBytes));
-        }
-    }
-
     void checkStaticVariable(const clang::VarDecl& variable) {
         const clang::LangAS space = spaceOf(variable.getType());
         if (space == threadgroupSpace && variable.isStaticLocal() && !isInKernel(variable)) {
@@ -251,6 +248,7 @@ private:
     clang::ASTContext& ast_;
     const RuleContext& context_;
     bool isInstantiation_;
+    const clang::Expr* directInitializer_ = nullptr;  ///< `bfloat b(x)` is as good as a cast.
 };
 
 }  // namespace

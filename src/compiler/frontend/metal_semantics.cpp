@@ -18,34 +18,58 @@ public:
         if (declaration == nullptr || declaration->isTemplated() || declaration->isInvalidDecl()) {
             return true;
         }
-        const unsigned shiftsBefore = shiftsMasked_;
+        const unsigned changesBefore = changes_;
         clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
         if (auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration); variable != nullptr && variable->hasInit()) {
             if (variable->isStaticLocal() && variable->getType().getAddressSpace() == threadgroupSpace) {
                 initializeAtRunTime(*variable);
-            } else if (shiftsMasked_ != shiftsBefore && !variable->hasConstantInitialization()) {
+            } else if (changes_ != changesBefore && !variable->hasConstantInitialization()) {
                 variable->ensureEvaluatedStmt()->WasEvaluated = false;
             }
         }
         return true;
     }
 
-    bool VisitBinaryOperator(clang::BinaryOperator* shift) override {
-        if ((!shift->isShiftOp() && !shift->isShiftAssignOp()) || shift->isInstantiationDependent() ||
-            shift->containsErrors()) {
+    bool VisitBinaryOperator(clang::BinaryOperator* operation) override {
+        if (operation->isInstantiationDependent() || operation->containsErrors() ||
+            !operation->getRHS()->getType()->isIntegerType()) {
             return true;
         }
-        const auto* assignment = llvm::dyn_cast<clang::CompoundAssignOperator>(shift);
-        const clang::QualType type = assignment != nullptr ? assignment->getComputationLHSType() : shift->getType();
-        clang::Expr* count = shift->getRHS();
-        if (type->isIntegerType() && count->getType()->isIntegerType() && !isBelow(*count, ast_.getIntWidth(type))) {
-            shift->setRHS(combine(clang::BO_And, count, literal(ast_.getIntWidth(type) - 1, count->getType(), *count)));
-            ++shiftsMasked_;
+        if (operation->isShiftOp() || operation->isShiftAssignOp()) {
+            maskCount(*operation);
+        } else if (operation->getOpcode() == clang::BO_Div || operation->getOpcode() == clang::BO_Rem) {
+            avoidUndefinedQuotient(*operation);
         }
         return true;
     }
 
 private:
+    void maskCount(clang::BinaryOperator& shift) {
+        const auto* assignment = llvm::dyn_cast<clang::CompoundAssignOperator>(&shift);
+        const clang::QualType type = assignment != nullptr ? assignment->getComputationLHSType() : shift.getType();
+        clang::Expr* count = shift.getRHS();
+        if (type->isIntegerType() && !isBelow(*count, ast_.getIntWidth(type))) {
+            shift.setRHS(combine(clang::BO_And, count, literal(ast_.getIntWidth(type) - 1, count->getType(), *count)));
+            ++changes_;
+        }
+    }
+
+    /// Any value will do for `x / 0` and `MIN / -1`.
+    void avoidUndefinedQuotient(clang::BinaryOperator& division) {
+        const clang::Expr& right = *division.getRHS();
+        clang::Expr::EvalResult divisor;
+        clang::Expr::EvalResult dividend;
+        if (!right.EvaluateAsInt(divisor, ast_)) {
+            return;
+        }
+        if (divisor.Val.getInt() == 0 ||
+            (divisor.Val.getInt().isSigned() && divisor.Val.getInt().isAllOnes() &&
+             division.getLHS()->EvaluateAsInt(dividend, ast_) && dividend.Val.getInt().isMinSignedValue())) {
+            division.setRHS(literal(1, right.getType(), right));
+            ++changes_;
+        }
+    }
+
     [[nodiscard]] bool isBelow(const clang::Expr& count, unsigned limit) const {
         const auto* masking = llvm::dyn_cast<clang::BinaryOperator>(count.IgnoreParens());
         const bool isMasked = masking != nullptr && masking->getOpcode() == clang::BO_And;
@@ -76,7 +100,7 @@ private:
     }
 
     clang::ASTContext& ast_;
-    unsigned shiftsMasked_ = 0;
+    unsigned changes_ = 0;
 };
 
 }  // namespace

@@ -7,8 +7,8 @@ class Decl;
 
 namespace ingot::frontend {
 
-/// Masks shift counts, which Clang folds to poison when they are too wide. Makes the initializer of a `threadgroup`
-/// variable run as code, behind a guard that `tidyKernelModule` removes.
+/// Masks shift counts and replaces zero divisors, which Clang would fold to poison. Makes the initializer of a
+/// `threadgroup` variable run as code, behind a guard that `tidyKernelModule` removes.
 void applyMetalSemantics(clang::Decl& declaration);
 
 }  // namespace ingot::frontend

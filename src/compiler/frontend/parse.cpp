@@ -4,7 +4,7 @@
 #include "compiler/frontend/declaration_collector.h"
 #include "compiler/frontend/deduction.h"
 #include "compiler/frontend/diagnostics.h"
-#include "compiler/frontend/instantiation_limit.h"
+#include "compiler/frontend/limits.h"
 #include "compiler/frontend/pragmas.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/standard_library.h"

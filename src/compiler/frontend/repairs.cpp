@@ -108,6 +108,7 @@ bool Repairs::learnFrom(const clang::Diagnostic& error, Tokens& tokens) {
     }
     const auto ranges = error.getRanges();
     switch (error.getID()) {
+        case diag::err_conditional_ambiguous:                 // `c ? packed[i] : float3(0)`
         case diag::err_typecheck_cond_incompatible_operands:  // `c ? in[i] : float4(0)`
             return ranges.size() == 2 && wrap(tokens, ranges[0], Kind::Load) && wrap(tokens, ranges[1], Kind::Load);
         case diag::err_bad_cxx_cast_generic:  // `half(a_bfloat)`

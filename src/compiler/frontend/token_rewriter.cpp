@@ -179,8 +179,8 @@ private:
             return index + 1;
         }
         emit(space == deviceSpace        ? "__attribute__((address_space(1)))"
-             : space == constantSpace    ? "const __attribute__((address_space(2)))"
-             : space == threadgroupSpace ? "__attribute__((address_space(3), msl_shared))"
+             : space == constantSpace    ? "const __attribute__((address_space(2), msl_variable))"
+             : space == threadgroupSpace ? "__attribute__((address_space(3), msl_variable))"
                                          : "__attribute__((opencl_generic))",
              index);
         if (!openBrackets_.empty() && openBrackets_.back() == tok::l_paren) {
@@ -299,6 +299,7 @@ private:
             return;
         }
         const std::string word = in_.word(name).str();
+        const bool isSuppliedFromOutside = word == "function_constant" || form == AttributeForm::Flag;
         const bool hasOperand = in_[name + 1].is(tok::l_paren) && in_.after(name + 1) == end && end > name + 3;
         if (form == AttributeForm::Flag ? end != name + 1 : !hasOperand) {
             reportError(preprocessor_.getDiagnostics(), in_[name].getLocation(),
@@ -306,8 +307,7 @@ private:
                                     form == AttributeForm::Flag ? "no argument" : "an argument"));
             return;
         }
-        emit(fmt::format(R"(__attribute__(({}annotate("msl.{}")", word == "function_constant" ? "msl_extern," : "",
-                         word),
+        emit(fmt::format(R"(__attribute__(({}annotate("msl.{}")", isSuppliedFromOutside ? "msl_extern," : "", word),
              name);
         if (hasOperand) {
             emit(form == AttributeForm::Number ? ", true ? 0L : (" : ",", name);

@@ -1,12 +1,16 @@
-#include "compiler/frontend/instantiation_limit.h"
+#include "compiler/frontend/limits.h"
+
+#include "compiler/frontend/diagnostics.h"
 
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateInstCallback.h>
+#include <fmt/core.h>
 
 namespace ingot::frontend {
 namespace {
 
-constexpr unsigned maxInstantiations = 100'000;
+constexpr unsigned maxInstantiations = 50'000;
+constexpr std::uint64_t maxVariableBytes = std::uint64_t{16} << 20;
 
 class InstantiationLimit final : public clang::TemplateInstantiationCallback {
 public:
@@ -33,6 +37,21 @@ private:
 };
 
 }  // namespace
+
+void checkVariableSize(clang::VarDecl& variable) {
+    const clang::QualType type = variable.getType();
+    clang::ASTContext& ast = variable.getASTContext();
+    if (variable.isInvalidDecl() || type->isDependentType() || type->isUndeducedType() || type->isIncompleteType() ||
+        !type->isConstantSizeType()) {
+        return;
+    }
+    if (const std::uint64_t bytes = ast.getTypeSizeInChars(type).getQuantity(); bytes > maxVariableBytes) {
+        reportError(ast.getDiagnostics(), variable.getLocation(),
+                    fmt::format("'{}' takes {} bytes, and the limit for a variable is {}", variable.getNameAsString(),
+                                bytes, maxVariableBytes));
+        variable.setInvalidDecl();
+    }
+}
 
 void limitInstantiations(clang::Sema& sema) {
     sema.TemplateInstCallbacks.push_back(std::make_unique<InstantiationLimit>());
