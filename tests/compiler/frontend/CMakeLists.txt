@@ -1,0 +1,2 @@
+ingot_add_test(frontend_test ingot_frontend ingot_harness)
+add_dependencies(frontend_test ingot_precompiled_stdlib)
