@@ -36,7 +36,7 @@ abi::Specialization specialize(const runtime::Library::Kernel& kernel, const MTL
 
 /// Calls `create(&error)` on another thread, and hands what it makes, which it then releases, to `handler`.
 template <class Create, class Handler>
-void createLater(Create create, Handler handler) {
+void createLater(const Create& create, const Handler& handler) {
     runLater([=] {
         NS::Error* error = nullptr;
         auto* made = create(&error)->autorelease();

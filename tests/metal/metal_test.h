@@ -58,7 +58,9 @@ const MTL::Size one(1, 1, 1);
 
 }  // namespace ingot::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define INGOT_METAL_SUITE(Suite)                                                       \
     class Suite : public MetalTest {};                                                 \
     INSTANTIATE_TEST_SUITE_P(Metal, Suite, testing::Values("reference", "cpu", "gpu"), \
                              [](const auto& each) { return each.param; })
+// NOLINTEND(bugprone-macro-parentheses)

@@ -42,7 +42,9 @@ bool recordFits(const Type& record, const Type& type) {
     return std::ranges::all_of(signatureOf(type), [&](const auto& wanted) {
         const auto& [begin, code, end] = wanted;
         auto run = std::ranges::upper_bound(offered, begin, {}, [](const auto& each) { return std::get<0>(each); });
-        return run != offered.begin() && std::get<1>(*--run) == code && std::get<2>(*run) >= end;
+        if (run == offered.begin()) return false;
+        --run;
+        return std::get<1>(*run) == code && std::get<2>(*run) >= end;
     });
 }
 
