@@ -272,5 +272,18 @@ TEST_P(Execution, AThreadSeesItsOwnAtomicAdd) {
     expectOutput(ownUpdates, threads(3000, 64), tabulate(3000, [](uint32_t i) { return i + 5; }), {Words(3000, 5)});
 }
 
+const Source strayStores(R"(
+kernel void stray_stores(device uint* out, uint i [[thread_position_in_grid]]) {
+    uint before[8], kept[8];
+    for (uint k = 0; k < 8; ++k) before[k] = kept[k] = k + i;
+    for (int k = 8 - 3 * int(i); k < 8; ++k) before[k] = 100;
+    out[i] = before[i % 8] + 1000 * kept[i % 8];
+})");
+
+TEST_P(Execution, StoresOutsideAPrivateArrayHarmNothing) {
+    expectOutput(strayStores, threads(96, 96),
+                 tabulate(96, [](uint32_t i) { return (i < 2 ? 2 * i : 100) + (1000 * (i % 8 + i)); }));
+}
+
 }  // namespace
 }  // namespace ingot::test

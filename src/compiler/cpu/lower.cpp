@@ -8,6 +8,7 @@
 #include "compiler/cpu/widen_arithmetic.h"
 #include "compiler/cpu/widen_events.h"
 #include "compiler/ir/bind_inputs.h"
+#include "compiler/ir/contain_private_accesses.h"
 #include "compiler/ir/host_code.h"
 #include "compiler/ir/loop_polls.h"
 #include "compiler/ir/lower_bfloat.h"
@@ -112,6 +113,7 @@ std::uint64_t lower(Function& kernel, const abi::Variant& variant, TargetMachine
         return intrinsic == ir::Intrinsic::Barrier || intrinsic == ir::Intrinsic::Yield;
     });
     Workspace workspace(item.getArg(1), interleaves ? mostSimdgroups(variant) : 1);
+    ir::containPrivateAccesses(item);
     placePrivateMemory(item, workspace);
     ir::placeThreadgroupVariables(item, createThreadgroupMemory(item));
     ir::runPasses(module, "function(scalarizer<load-store>,early-cse,instcombine<no-verify-fixpoint>)");

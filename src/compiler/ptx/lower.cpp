@@ -1,5 +1,6 @@
 #include "compiler/ptx/lower.h"
 
+#include "compiler/ir/contain_private_accesses.h"
 #include "compiler/ir/explicit_masks.h"
 #include "compiler/ir/loop_polls.h"
 #include "compiler/ir/passes.h"
@@ -121,6 +122,7 @@ std::uint32_t lower(Function& kernel, const abi::Variant& variant, TargetMachine
 
     ir::runPasses(module, "default<O3>", &machine);
     for (Function& function : module) ir::simplifyAccesses(function);
+    ir::containPrivateAccesses(entry);
     ir::runPasses(module, "function(early-cse,load-store-vectorizer)", &machine);
     guardAlignment(module);
     ir::runPasses(module, "function(early-cse,loop-mssa(licm))", &machine);

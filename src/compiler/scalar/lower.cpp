@@ -1,6 +1,7 @@
 #include "compiler/scalar/lower.h"
 
 #include "compiler/ir/bind_inputs.h"
+#include "compiler/ir/contain_private_accesses.h"
 #include "compiler/ir/explicit_masks.h"
 #include "compiler/ir/host_code.h"
 #include "compiler/ir/loop_polls.h"
@@ -88,6 +89,7 @@ void lower(Function& kernel) {
     ir::lowerBfloat(module);
     ir::runPasses(module, "function(early-cse,simplifycfg,adce),globaldce");
 
+    ir::containPrivateAccesses(entry);
     ir::insertCancelPoints(entry);
     ir::makeMasksExplicit(entry, header);
     lowerIntrinsics(entry, thread);
