@@ -32,10 +32,11 @@ public:
 
     [[nodiscard]] bool isAsynchronous() const override { return true; }
     void dispatch(const runtime::Launch& launch) override {
-        worker_.post([this, launch = launch, words = std::vector(launch.arguments.begin(), launch.arguments.end())]() mutable {
-            launch.arguments = words;
-            inner_->dispatch(launch);
-        });
+        worker_.post(
+            [this, launch = launch, words = std::vector(launch.arguments.begin(), launch.arguments.end())]() mutable {
+                launch.arguments = words;
+                inner_->dispatch(launch);
+            });
     }
     void copy(std::uint64_t to, std::uint64_t from, std::uint64_t length) override {
         worker_.post([=, this] { inner_->copy(to, from, length); });
@@ -107,7 +108,8 @@ std::unique_ptr<runtime::Stream> SeparateDevice::newStream() {
 std::uint64_t SeparateDevice::pin(std::uint64_t address, std::uint64_t length) {
     const std::scoped_lock lock(mutex_);
     const auto after = regions_.lower_bound(address + length);
-    const bool overlaps = after != regions_.begin() && std::prev(after)->first + std::prev(after)->second.length > address;
+    const bool overlaps =
+        after != regions_.begin() && std::prev(after)->first + std::prev(after)->second.length > address;
     // Slabs and staging blocks are powers of two long, and the tests' large buffers are not.
     if (overlaps || (!pinsBuffers_ && !std::has_single_bit(length))) {
         return 0;
