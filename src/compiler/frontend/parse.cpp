@@ -112,11 +112,11 @@ private:
     std::optional<clang::Parser> parser_;
 };
 
-Parse::Parse(const StandardLibrary& library, llvm::IntrusiveRefCntPtr<SourceFiles> files,
+Parse::Parse(const StandardLibrary& library, const llvm::IntrusiveRefCntPtr<SourceFiles>& files,
              const abi::CompileOptions& options, Repairs& repairs)
-    : Parse(Purpose::Compile, library, std::move(files), options, repairs) {}
+    : Parse(Purpose::Compile, library, files, options, repairs) {}
 
-Parse::Parse(Purpose purpose, const StandardLibrary& library, llvm::IntrusiveRefCntPtr<SourceFiles> files,
+Parse::Parse(Purpose purpose, const StandardLibrary& library, const llvm::IntrusiveRefCntPtr<SourceFiles>& files,
              const abi::CompileOptions& options, Repairs& repairs)
     : log_(std::make_unique<DiagnosticLog>(
           [this, &repairs](const clang::Diagnostic& error) { return repairs.learnFrom(error, tokens_); })),

@@ -26,7 +26,7 @@ class StandardLibrary;
 class Parse {
 public:
     /// Parses with the edits in `repairs`, and adds to it those that errors call for, now or later.
-    Parse(const StandardLibrary& library, llvm::IntrusiveRefCntPtr<SourceFiles> files,
+    Parse(const StandardLibrary& library, const llvm::IntrusiveRefCntPtr<SourceFiles>& files,
           const abi::CompileOptions& options, Repairs& repairs);
     ~Parse();
 
@@ -43,7 +43,7 @@ private:
     class Action;
     enum class Purpose : std::uint8_t { Compile, Precompile };
 
-    Parse(Purpose purpose, const StandardLibrary& library, llvm::IntrusiveRefCntPtr<SourceFiles> files,
+    Parse(Purpose purpose, const StandardLibrary& library, const llvm::IntrusiveRefCntPtr<SourceFiles>& files,
           const abi::CompileOptions& options, Repairs& repairs);
 
     Tokens tokens_;

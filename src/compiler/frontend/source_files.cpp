@@ -3,6 +3,7 @@
 #include "compiler/frontend/frontend.h"
 #include "support/error.h"
 
+#include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -46,7 +47,7 @@ SourceFiles::SourceFiles(llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem>
       memory_(std::move(memory)),
       directory_(std::move(directory)),
       mainFile_(std::move(mainFile)) {
-    memory_->setCurrentWorkingDirectory(directory_);
+    llvm::cantFail(llvm::errorCodeToError(memory_->setCurrentWorkingDirectory(directory_)));
 }
 
 llvm::IntrusiveRefCntPtr<SourceFiles> SourceFiles::open(const abi::Source& source) {

@@ -8,11 +8,15 @@
 #include "support/process.h"
 
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <map>
+#include <new>
 
 namespace ingot {
 namespace {
@@ -63,6 +67,16 @@ private:
     std::map<Digest, abi::Unit> units_;
 };
 
+/// The front end's limits cannot foresee every way to make Clang allocate, and the machine must not pay for that.
+void limitMemory() {
+    rlimit limit{};
+    getrlimit(RLIMIT_DATA, &limit);
+    limit.rlim_cur = std::min(limit.rlim_cur, rlim_t{4} << 30);
+    setrlimit(RLIMIT_DATA, &limit);
+    // The runtime reports this as it does a kill by the kernel: as a lack of memory.
+    std::set_new_handler([] { std::raise(SIGKILL); });
+}
+
 void serveRequests() {
     Server server;
     while (const auto request = abi::receiveMessage(STDIN_FILENO)) {
@@ -79,6 +93,7 @@ int main() {  // NOLINT(bugprone-exception-escape): the runtime reports what `te
         fmt::print(stderr, "Ingot's library starts this program itself. To compile a file, run `ingot compile`.\n");
         return 2;
     }
+    ingot::limitMemory();
     // Clang recurses deeply, so it gets the large stack. This thread ends the process even in mid-request.
     ingot::startThread("ingot-compiler", ingot::serveRequests);
     pollfd hangUp{.fd = STDIN_FILENO, .events = POLLRDHUP, .revents = 0};

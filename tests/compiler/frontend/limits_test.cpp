@@ -1,4 +1,6 @@
 #include "compiler/frontend/compiling.h"
+#include "harness/harness.h"
+#include "support/error.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -68,6 +70,12 @@ TEST(Limits, HugeVariables) {
                              "kernel void k() { int huge[1 << 30]; }"}) {
         EXPECT_THAT(errorOf(sourceOf(text)), HasSubstr("the limit for a variable is")) << text;
     }
+}
+
+TEST(Limits, TheCompilersProcessHasBoundedMemory) {
+    EXPECT_THAT([] { compile("kernel void k() { constexpr float4 huge[1 << 28] = {}; }"); },
+                testing::ThrowsMessage<Error>(HasSubstr("lack of memory")));
+    EXPECT_NE(compile("kernel void k() {}"), nullptr);
 }
 
 TEST(Limits, HugeSource) {
