@@ -21,10 +21,10 @@ constant uint3 triple [[function_constant(1700)]];
 constant bool extra [[function_constant(3)]];
 
 kernel void constants(device uint* values, constant uint& bonus [[function_constant(extra)]]) {
+    values[3] = extra ? bonus + 2 : 0;
     values[0] = first;
     values[1] = second;
     values[2] = triple.z;
-    values[3] = extra ? bonus : 0;
 }
 
 struct Sources {

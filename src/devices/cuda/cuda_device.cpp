@@ -11,7 +11,7 @@ namespace {
 using cuda::Result;
 
 // The driver compiles PTX for any later GPU too. The oldest is the first whose lanes can wait for each other.
-constexpr std::array capabilities{90, 89, 86, 80, 75, 70};
+constexpr std::array capabilities{90, 80, 75};
 
 void require(Result result) {
     if (result != Result::Success) {
@@ -40,7 +40,7 @@ runtime::DeviceInfo describeDevice(int device, unsigned ordinal) {
         }
     }
     if (processors.empty()) {
-        fail(ErrorKind::NotFound, "the {} has compute capability {}.{}, but Ingot needs 7.0 or later", name.data(),
+        fail(ErrorKind::NotFound, "the {} has compute capability {}.{}, but Ingot needs 7.5 or later", name.data(),
              capability / 10, capability % 10);
     }
     return {.id = ordinal == 0 ? "gpu" : fmt::format("gpu:{}", ordinal),
