@@ -4,6 +4,7 @@
 #include "abi/protocol.h"
 #include "compiler/codegen/codegen.h"
 #include "compiler/frontend/frontend.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/process.h"
 
@@ -71,7 +72,9 @@ private:
 void limitMemory() {
     rlimit limit{};
     getrlimit(RLIMIT_DATA, &limit);
-    limit.rlim_cur = std::min(limit.rlim_cur, rlim_t{4} << 30);
+    // The runtime enforces lower limits, on resident memory. This one also counts the threads' large stacks.
+    const double megabytes = std::clamp(environmentNumber("INGOT_COMPILER_MEGABYTES").value_or(0), 4096.0, 1e9);
+    limit.rlim_cur = std::min(limit.rlim_cur, static_cast<rlim_t>(megabytes) << 20);
     setrlimit(RLIMIT_DATA, &limit);
     // The runtime reports this as it does a kill by the kernel: as a lack of memory.
     std::set_new_handler([] { std::raise(SIGKILL); });
