@@ -98,12 +98,11 @@ float logarithm(float x, float ofTwo, float ofE) {
     return withLogLimits(x, __INGOT_FMA(float(parts.exponent), ofTwo, logNearOne(parts.fraction - 1) * ofE));
 }
 
-template <bool Fast>
-float log(float x) {
-    return logarithm<Fast>(x, 0.693147182f, 1);
+// These two have one variant. The GPU's approximation is off by 3.2 and 2.2 ulp in places, where 3 and 2 are allowed.
+inline float log(float x) {
+    return logarithm<false>(x, 0.693147182f, 1);
 }
 
-// The GPU's approximation is off by 2.2 ulp in places, where fast::log2 is allowed 2.
 inline float log2(float x) {
     return logarithm<false>(x, 1, 1.44269502f);
 }
@@ -112,7 +111,7 @@ inline float log2(float x) {
 inline float log1p(float x) {
     float sum = 1 + x;
     float correction = (x - (sum - 1)) / sum;
-    return log<false>(sum) + (isFiniteAndNotZero(sum) ? correction : 0);
+    return log(sum) + (isFiniteAndNotZero(sum) ? correction : 0);
 }
 
 // log2 of a positive, finite x to about 2^-30 of its value, as 2 atanh(s) / log(2) with s = (m - 1) / (m + 1).
