@@ -42,14 +42,14 @@ auto fieldsOf(T& value) {
 }
 
 template <class T>
-    requires OneOf<T, ArgumentTraits, Source, CompiledSource, Object>
+    requires OneOf<T, ArgumentTraits, Source, CompiledSource>
 auto fieldsOf(T& value) {
     auto& [a, b, c, d] = value;
     return std::tie(a, b, c, d);
 }
 
 template <class T>
-    requires OneOf<T, KernelTraits, CompileOptions, Unit, Place>
+    requires OneOf<T, KernelTraits, CompileOptions, Unit, Place, Object>
 auto fieldsOf(T& value) {
     auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);

@@ -23,6 +23,7 @@ enum MemoryFlags : std::uint8_t { DeviceMemory = 1, ThreadgroupMemory = 2 };
 /// Each lane gives two operands, `a` and `b`, and gets `a` back.
 enum class SiteKind : std::uint8_t {
     Declare,  ///< `a` is an object's address, and becomes its tagged pointer.
+    Adopt,    ///< `a` is a pointer that was read from memory, and gets the tag of the object that it points into.
     Forget,   ///< The private object at `a` has no value yet.
 
     Load,   ///< From `a` to the scratch area at `b`.
@@ -36,9 +37,10 @@ enum class SiteKind : std::uint8_t {
     BarrierRelease,
     SimdBarrier,
     Fence,
-    Iteration,
+    Iteration,  ///< Of a loop, or a call of a function that was not inlined.
 
     /// Only the lanes concerned take part in these. Where a value is blamed, `a` is its origin's site plus one.
+    SkippedBarrier,
     UnsetValue,
     PrivateOverrun,
     OverflowedIndex,
@@ -68,6 +70,7 @@ struct Object {
     std::int32_t argument = -1;  ///< Its position, if it is bound by the host. Then the host knows the rest.
     Space space = Space::Thread;
     std::uint32_t elementBytes = 1;
+    bool isOnStack = false;  ///< A variable of a function that was not inlined, so each call in progress has one.
 };
 
 struct Site {

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/launch.h"
+#include "cli/outputs.h"
 #include "cli/program.h"
 #include "library/devices.h"
 #include "support/environment.h"
@@ -28,6 +29,7 @@ public:
 
     void declare(Syntax& syntax) override {
         launch_.declare(syntax, /*takesDevice=*/false);
+        outputs_.declare(syntax);
         syntax.flag("--nan", options_.findsNonFinite, "Also report the line that first makes a NaN or an infinity");
         syntax.repeated("--suppress", "KIND[:FILE[:LINE]]", suppress_, "Leave out a known finding");
         syntax.option("--sarif", "FILE", sarif_, "Also write the findings as SARIF");
@@ -38,10 +40,12 @@ public:
         if (!launch_.timeout.empty()) options_.timeLimit = parseSeconds(launch_.timeout, "--timeout");
         if (!sarif_.empty()) checkDestination(sarif_);
 
-        std::string programFailure;
-        check::Results results = program_.empty() ? checkKernel() : checkProgram(wantsJson, programFailure);
+        std::string failure;
+        Report report;
+        check::Results results =
+            program_.empty() ? checkKernel(report, wantsJson, failure) : checkProgram(wantsJson, failure);
         if (results.dispatches == 0) {
-            fail(ErrorKind::Usage, "no dispatch was checked: {}", whyNothingRan(programFailure));
+            fail(ErrorKind::Usage, "no dispatch was checked: {}", whyNothingRan(failure));
         }
         const std::size_t suppressed = std::erase_if(results.findings, [&](const check::Finding& finding) {
             return check::isIgnoredInSource(finding) ||
@@ -50,41 +54,52 @@ public:
         if (!sarif_.empty())
             writeFileAtomically(sarif_,
                                 check::toSarif(results.findings).dump(2, ' ', false, Json::error_handler_t::replace));
-        return summarize(results, suppressed, programFailure);
+        summarize(results, suppressed, failure, report);
+        return report;
     }
 
 private:
-    check::Results checkKernel() {
+    check::Results checkKernel(Report& report, bool wantsJson, std::string& failure) {
         check::Results results;
         launch_.ownDevice = library::makeCheckedDevice(
             options_, [&](std::vector<check::Finding> findings) { results = {1, std::move(findings)}; });
-        Launch(launch_).run(1);
+        Launch launch(launch_);
+        outputs_.check(launch.arguments());
+        try {
+            launch.run(1);
+            outputs_.deliver(launch.arguments(), report, wantsJson);
+        } catch (const Error& error) {
+            // What was found before a fault is still worth reading.
+            if (error.kind() != ErrorKind::Fault || results.dispatches == 0) throw;
+            failure = error.what();
+        }
         return results;
     }
 
     check::Results checkProgram(bool wantsJson, std::string& failure) const {
         if (!launch_.words.empty())
             fail(ErrorKind::Usage, "'{}' stands before --; check either a kernel or a program", launch_.words[0]);
+        if (!outputs_.empty()) fail(ErrorKind::Usage, "--save and --print are for a kernel, not a program");
         const FileDescriptor file(memfd_create("ingot-journal", MFD_CLOEXEC));
         const std::string journal = fmt::format("/proc/{}/fd/{}", getpid(), file.get());
         check::startJournal(file, options_);
         failure = runProgram(program_, check::journalVariable, journal, /*outputToErrors=*/wantsJson);
+        if (!failure.empty()) failure = fmt::format("'{}' {}", program_[0], failure);
         return check::readResults(journal);
     }
 
-    [[nodiscard]] std::string whyNothingRan(const std::string& programFailure) const {
+    [[nodiscard]] std::string whyNothingRan(const std::string& failure) const {
         if (program_.empty()) return "the grid is empty";
-        return fmt::format("'{}' {}", program_[0],
-                           programFailure.empty() ? "ran no kernel through libingot" : programFailure);
+        return failure.empty() ? fmt::format("'{}' ran no kernel through libingot", program_[0]) : failure;
     }
 
-    [[nodiscard]] Report summarize(const check::Results& results, std::size_t suppressed,
-                                   const std::string& programFailure) const {
+    static void summarize(const check::Results& results, std::size_t suppressed, const std::string& failure,
+                          Report& report) {
         const std::size_t errors =
             std::ranges::count(results.findings, check::Severity::Error, &check::Finding::severity);
-        Report report{
-            .json = {{"findings", Json::array()}, {"dispatches", results.dispatches}, {"suppressed", suppressed}},
-            .failed = errors != 0 || !programFailure.empty()};
+        report.json.update(
+            {{"findings", Json::array()}, {"dispatches", results.dispatches}, {"suppressed", suppressed}});
+        report.failed = errors != 0 || !failure.empty();
         const bool colour = isatty(STDOUT_FILENO) != 0 && !environmentText("NO_COLOR");
         for (const check::Finding& finding : results.findings) {
             report.json["findings"].push_back(check::toJson(finding));
@@ -94,15 +109,15 @@ private:
                                    counted(results.findings.size() - errors, "warning", "warnings"),
                                    counted(results.dispatches, "dispatch", "dispatches"),
                                    suppressed == 0 ? "" : fmt::format("; {} suppressed", suppressed));
-        if (!programFailure.empty()) {
-            report.json["program_failure"] = programFailure;
-            report.text += fmt::format("'{}' {}\n", program_[0], programFailure);
+        if (!failure.empty()) {
+            report.json["failure"] = failure;
+            report.text += failure + '\n';
         }
-        return report;
     }
 
     std::vector<std::string> program_;
     LaunchOptions launch_;
+    Outputs outputs_;
     check::Options options_;
     std::vector<std::string> suppress_;
     std::string sarif_;

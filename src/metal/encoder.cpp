@@ -15,7 +15,7 @@ Encoder::State(State<MTL::CommandBuffer>& buffer) : DeviceObject(buffer.device),
     buffer.commandsBetweenEncoders().resetBindings();
     if (!buffer.retainedReferences) buffer.work->commands().noteUnretainedReferences();
     buffer.openEncoder = this;
-    if (!buffer.debugGroups.empty()) updateDebugName();
+    if (buffer.label || !buffer.debugGroups.empty()) updateDebugName();
 }
 
 Encoder::~State() {
@@ -38,6 +38,7 @@ runtime::CommandList& Encoder::commands() {
 void Encoder::updateDebugName() {
     std::string name;
     const auto add = [&](std::string_view part) { name += fmt::format("{}{}", name.empty() ? "" : " > ", part); };
+    if (stateOf(owner)->label) add(stateOf(owner)->labelText());
     for (const std::string& group : stateOf(owner)->debugGroups) add(group);
     if (label) add(labelText());
     for (const std::string& group : debugGroups) add(group);

@@ -257,7 +257,10 @@ Location CommandList::bindArgument(std::size_t position, std::uint32_t& threadgr
     const abi::Argument& argument = pipeline_->info().arguments[position];
     const abi::ArgumentTraits& traits = pipeline_->traits().arguments[position];
     if (!traits.exists || !traits.used) {
-        return {};
+        // Instrumented code keeps the reads that optimisation removes.
+        const bool observed = pipeline_->device()->info().target.instrumentation != abi::Instrumentation::None;
+        const bool isBuffer = argument.kind != abi::Argument::Kind::ThreadgroupMemory && traits.index < buffers_.size();
+        return observed && traits.exists && isBuffer ? buffers_[traits.index] : Location{};
     }
     checkIndex(traits.index);
     if (argument.kind == abi::Argument::Kind::ThreadgroupMemory) {

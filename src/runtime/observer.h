@@ -66,6 +66,8 @@ class Observer {
 public:
     virtual ~Observer() = default;
 
+    /// Before the first command of each command buffer, or of each replay of an indirect one.
+    virtual void beginCommands() {}
     /// The dispatch and its objects stay valid until `endDispatch`.
     virtual void beginDispatch(const ObservedDispatch& /*dispatch*/) {}
     virtual void beginGroup(const ObservedGroup& /*group*/) {}

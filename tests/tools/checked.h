@@ -42,7 +42,8 @@ protected:
     static std::vector<checking::Finding> finish(MTL::CommandBuffer* commandBuffer) {
         commandBuffer->commit();
         commandBuffer->waitUntilCompleted();
-        if (const NS::Error* error = commandBuffer->error()) ADD_FAILURE() << error->localizedDescription()->utf8String();
+        if (const NS::Error* error = commandBuffer->error())
+            ADD_FAILURE() << error->localizedDescription()->utf8String();
         return checking::takeFindings();
     }
 

@@ -2,11 +2,13 @@
 
 #include "compiler/cpu/lower.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/frontend/variables.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/ir/machine.h"
 #include "compiler/ir/prepare.h"
 #include "compiler/ir/traits.h"
 #include "compiler/ptx/lower.h"
+#include "compiler/scalar/keep_variables.h"
 #include "compiler/scalar/lower.h"
 #include "support/error.h"
 
@@ -14,6 +16,8 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+
+#include <algorithm>
 
 namespace ingot::codegen {
 namespace {
@@ -42,12 +46,15 @@ abi::Code generate(const abi::Unit& unit, const abi::Specialization& specializat
     llvm::LLVMContext context;
     std::string problem;
     context.setDiagnosticHandlerCallBack(keepFirstError, &problem);
-    frontend::LoadedKernel loaded = frontend::loadKernel(context, unit, specialization);
+    const auto load = target.kind == Kind::Reference ? frontend::loadKernelWithVariables : frontend::loadKernel;
+    frontend::LoadedKernel loaded = load(context, unit, specialization);
     llvm::Module& module = *loaded.module;
+    if (target.kind == Kind::Reference) scalar::keepVariables(module);
     const bool instrumented = target.instrumentation != abi::Instrumentation::None;
     if (target.kind != Kind::Reference && !instrumented) llvm::StripDebugInfo(module);
+    const auto info = std::ranges::find(unit.reflection.kernels, specialization.kernel, &abi::KernelInfo::name);
     llvm::Function& kernel =
-        instrumented ? instrument::prepare(module, unit, target.instrumentation) : ir::prepare(module);
+        instrumented ? instrument::prepare(module, unit, *info, target.instrumentation) : ir::prepare(module);
     if (variant.packedAxis &&
         (instrumented || !ir::findTraits(kernel, std::move(loaded.arguments)).independentThreads)) {
         fail(ErrorKind::Usage, "the threads of '{}' cannot be packed", specialization.kernel);

@@ -6,6 +6,7 @@
 #include "compiler/frontend/parsed_unit.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/standard_library.h"
+#include "compiler/frontend/variables.h"
 #include "support/error.h"
 #include "support/hash.h"
 
@@ -86,8 +87,8 @@ abi::CompiledSource compileUnit(const abi::Source& source) {
     return result;
 }
 
-LoadedKernel loadFromUnit(llvm::LLVMContext& context, const abi::Unit& unit,
-                          const abi::Specialization& specialization) {
+LoadedKernel loadFromUnit(llvm::LLVMContext& context, const abi::Unit& unit, const abi::Specialization& specialization,
+                          DebugDetail detail) {
     ParsedUnit& parsed = recentUnits().findOrParse(unit);
     const auto& kernels = parsed.reflection().kernels;
     const std::size_t index =
@@ -95,7 +96,7 @@ LoadedKernel loadFromUnit(llvm::LLVMContext& context, const abi::Unit& unit,
     if (index == kernels.size()) {
         fail(ErrorKind::NotFound, "{} has no kernel named '{}'", unit.name, specialization.kernel);
     }
-    auto module = llvm::parseBitcodeFile({parsed.bitcode(index), specialization.kernel}, context);
+    auto module = llvm::parseBitcodeFile({parsed.bitcode(index, detail), specialization.kernel}, context);
     if (!module) {
         failInternally(llvm::toString(module.takeError()));
     }
@@ -126,7 +127,12 @@ abi::CompiledSource compile(const abi::Source& source) {
 }
 
 LoadedKernel loadKernel(llvm::LLVMContext& context, const abi::Unit& unit, const abi::Specialization& specialization) {
-    return runExclusively([&] { return loadFromUnit(context, unit, specialization); });
+    return runExclusively([&] { return loadFromUnit(context, unit, specialization, DebugDetail::Lines); });
+}
+
+LoadedKernel loadKernelWithVariables(llvm::LLVMContext& context, const abi::Unit& unit,
+                                     const abi::Specialization& specialization) {
+    return runExclusively([&] { return loadFromUnit(context, unit, specialization, DebugDetail::Variables); });
 }
 
 void precompileStandardLibrary() {

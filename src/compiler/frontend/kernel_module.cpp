@@ -160,6 +160,7 @@ llvm::Function* declareEntry(llvm::Function& kernel, llvm::ArrayRef<llvm::Type*>
     // Inlining keeps a callee's lines only if the caller has some.
     if (llvm::DISubprogram* lines = kernel.getSubprogram()) {
         entry->setSubprogram(llvm::MDNode::replaceWithDistinct(lines->clone()));
+        entry->getSubprogram()->replaceRetainedNodes({});
     }
     return entry;
 }

@@ -65,18 +65,22 @@ std::string ParsedUnit::check() {
     return parse_->takeDiagnostics();
 }
 
-const std::string& ParsedUnit::bitcode(std::size_t kernel) {
-    if (!bitcode_.contains(kernel)) {
+const std::string& ParsedUnit::bitcode(std::size_t kernel, DebugDetail detail) {
+    if (!bitcode_.contains({kernel, detail})) {
         withRepairs([&] {
             parse_->takeDiagnostics();  // Warnings that are not about this kernel.
+            // Not the limited kind, which leaves out a type whose constructors are all inline.
+            parse_->clang().getCodeGenOpts().setDebugInfo(detail == DebugDetail::Lines
+                                                              ? llvm::codegenoptions::DebugLineTablesOnly
+                                                              : llvm::codegenoptions::FullDebugInfo);
             llvm::LLVMContext context;
             if (const auto module = emitKernel(context, *parse_, contents_, kernel)) {
-                llvm::raw_string_ostream out(bitcode_[kernel]);
+                llvm::raw_string_ostream out(bitcode_[{kernel, detail}]);
                 llvm::WriteBitcodeToFile(*module, out);
             }
         });
     }
-    return bitcode_.at(kernel);
+    return bitcode_.at({kernel, detail});
 }
 
 }  // namespace ingot::frontend

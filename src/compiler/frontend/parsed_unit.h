@@ -17,6 +17,8 @@ class Parse;
 class SourceFiles;
 class StandardLibrary;
 
+enum class DebugDetail : std::uint8_t { Lines, Variables };
+
 class ParsedUnit {
 public:
     /// Throws a compile error that holds the diagnostics.
@@ -30,7 +32,7 @@ public:
     std::string check();
 
     /// The module that `emitKernel` makes, for one of the reflection's kernels.
-    const std::string& bitcode(std::size_t kernel);
+    const std::string& bitcode(std::size_t kernel, DebugDetail detail);
 
 private:
     /// Runs `step` on a sound parse, again after each new repair. Throws if errors remain.
@@ -43,7 +45,7 @@ private:
     Repairs repairs_;
     std::unique_ptr<Parse> parse_;
     LibraryContents contents_;
-    std::map<std::size_t, std::string> bitcode_;
+    std::map<std::pair<std::size_t, DebugDetail>, std::string> bitcode_;
 };
 
 }  // namespace ingot::frontend

@@ -17,11 +17,6 @@ using namespace llvm;
 constexpr const char* scratchMark = "ingot.scratch";
 constexpr const char* sharedMark = "ingot.shared";
 
-bool isScratch(const Value* pointer) {
-    const auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(pointer));
-    return variable && variable->hasMetadata(scratchMark);
-}
-
 class AccessRewriter {
 public:
     AccessRewriter(Function& function, Sites& sites, Spaces spaces)
@@ -128,6 +123,11 @@ private:
 };
 
 }  // namespace
+
+bool isScratch(const Value* pointer) {
+    const auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(pointer));
+    return variable && variable->hasMetadata(scratchMark);
+}
 
 void observeAccesses(Function& function, Sites& sites, Spaces spaces) {
     for (MemIntrinsic* block : ir::instructionsOf<MemIntrinsic>(function)) {

@@ -7,6 +7,9 @@ namespace ingot::instrument {
 
 enum class Spaces : std::uint8_t { AllButThread, All };
 
+/// Whether `pointer` is into an area that stands for memory while the observer does an access.
+bool isScratch(const llvm::Value* pointer);
+
 /// Leaves alone what it has done already, so it may run again once more pointers are understood.
 void observeAccesses(llvm::Function& function, Sites& sites, Spaces spaces);
 

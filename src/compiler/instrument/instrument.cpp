@@ -18,13 +18,15 @@ namespace ingot::instrument {
 
 using namespace llvm;
 
-Function& prepare(Module& module, const abi::Unit& unit, abi::Instrumentation instrumentation) {
+Function& prepare(Module& module, const abi::Unit& unit, const abi::KernelInfo& info,
+                  abi::Instrumentation instrumentation) {
     // What only the unoptimised source shows is marked now, and read once calls are inlined.
     ir::setHasApproximations(module, false);
     for (Function& function : module) {
         if (function.isDeclaration()) continue;
         markSourceArithmetic(function);
         markVariables(function);
+        if (function.getSubprogram()) markLoopEnds(function);
         if (instrumentation == abi::Instrumentation::EventsAndNonFinite) markNonFiniteResults(function);
     }
     Function& kernel = ir::inlineCalls(module, "mem2reg");
@@ -37,6 +39,7 @@ Function& prepare(Module& module, const abi::Unit& unit, abi::Instrumentation in
     for (Function* function : functions) {
         for (LifetimeIntrinsic* marker : ir::instructionsOf<LifetimeIntrinsic>(*function)) marker->eraseFromParent();
         sites.enter(*function);
+        if (function == &kernel) markUnsignedArguments(kernel, info);
         observeAccesses(*function, sites, Spaces::AllButThread);
         reportConstantOverruns(*function, sites);
     }
@@ -50,7 +53,8 @@ Function& prepare(Module& module, const abi::Unit& unit, abi::Instrumentation in
         observeAccesses(*function, sites, Spaces::All);
         trackIndexOverflow(*function, sites);
         trackInactiveLanes(*function, sites);
-        if (function == &kernel) declareObjects(kernel, variables, sites);
+        declareObjects(*function, variables, sites);
+        tagLoadedPointers(*function, sites);
         untagExposedPointers(*function);
         observeControl(*function, sites);
         sites.emitSignals();

@@ -31,19 +31,21 @@ abi::Object describeObject(const Value& variable) {
     const DataLayout& layout = global ? global->getDataLayout() : cast<AllocaInst>(variable).getDataLayout();
     return {.name = sourceName(variable),
             .space = static_cast<abi::Space>(variable.getType()->getPointerAddressSpace()),
-            .elementBytes = static_cast<std::uint32_t>(std::max<std::uint64_t>(1, layout.getTypeAllocSize(type)))};
+            .elementBytes = static_cast<std::uint32_t>(std::max<std::uint64_t>(1, layout.getTypeAllocSize(type))),
+            .isOnStack = !global && !isKernel(*cast<AllocaInst>(variable).getFunction())};
 }
 
-void declareObjects(Function& kernel, ArrayRef<AllocaInst*> variables, Sites& sites) {
-    const DataLayout& layout = kernel.getDataLayout();
+void declareObjects(Function& function, ArrayRef<AllocaInst*> variables, Sites& sites) {
+    const DataLayout& layout = function.getDataLayout();
     auto declare = [&](Value& object, std::uint64_t bytes, abi::Object description) {
         std::vector<Use*> uses;
         for (Use& use : object.uses()) {
             auto* user = dyn_cast<Instruction>(use.getUser());
-            if (user && user->getFunction() == &kernel) uses.push_back(&use);
+            if (user && user->getFunction() == &function) uses.push_back(&use);
         }
         if (uses.empty()) return;
-        Instruction* start = isa<AllocaInst>(object) ? cast<AllocaInst>(object).getNextNode() : &kernel.front().front();
+        Instruction* start =
+            isa<AllocaInst>(object) ? cast<AllocaInst>(object).getNextNode() : &function.front().front();
         Builder builder(start);
         Value* tagged = sites.send(
             *start, builder, {.kind = SiteKind::Declare, .bytes = bytes, .object = std::move(description)}, &object);
@@ -52,19 +54,41 @@ void declareObjects(Function& kernel, ArrayRef<AllocaInst*> variables, Sites& si
     };
     for (AllocaInst* variable : variables)
         declare(*variable, *variable->getAllocationSize(layout), describeObject(*variable));
-    for (GlobalVariable& variable : kernel.getParent()->globals()) {
+    for (GlobalVariable& variable : function.getParent()->globals()) {
         if (!variable.hasInitializer()) continue;
-        convertUsersOfConstantsToInstructions(&variable, &kernel);
+        convertUsersOfConstantsToInstructions(&variable, &function);
         declare(variable, layout.getTypeAllocSize(variable.getValueType()), describeObject(variable));
     }
-    for (Argument& argument : kernel.args()) {
+    if (!isKernel(function)) return;
+    for (Argument& argument : function.args()) {
         declare(argument, 0,
                 {.argument = static_cast<std::int32_t>(argument.getArgNo()),
                  .space = static_cast<abi::Space>(argument.getType()->getPointerAddressSpace())});
     }
 }
 
+void tagLoadedPointers(Function& function, Sites& sites) {
+    for (LoadInst* load : ir::instructionsOf<LoadInst>(function)) {
+        if (!load->getType()->isPointerTy() || !isScratch(load->getPointerOperand())) continue;
+        const unsigned space = load->getType()->getPointerAddressSpace();
+        if (space != ir::DeviceSpace && space != ir::ConstantSpace) continue;
+        const auto uses = to_vector(make_pointer_range(load->uses()));
+        Builder builder(load->getNextNode());
+        Value* tagged =
+            builder.CreateIntToPtr(sites.send(*load, builder, {.kind = SiteKind::Adopt}, load), load->getType());
+        for (Use* use : uses) use->set(tagged);
+    }
+}
+
 void untagExposedPointers(Function& function) {
+    // The call itself copies what is passed by value, and not through the observer.
+    for (CallInst* call : ir::instructionsOf<CallInst>(function)) {
+        Builder builder(call);
+        for (Use& argument : call->args()) {
+            if (call->isByValArgument(argument.getOperandNo()))
+                argument = builder.CreateIntToPtr(untag(builder, argument), argument->getType());
+        }
+    }
     auto isEvent = [](const User* user) { return ir::intrinsicOf(*user) == ir::Intrinsic::Observe; };
     for (Instruction* instruction : ir::instructionsOf(function)) {
         if (instruction->getNumOperands() == 0 || !instruction->getOperand(0)->getType()->isPointerTy()) continue;

@@ -23,7 +23,7 @@ std::vector<abi::Place> placesOf(const Instruction& at) {
     std::vector<abi::Place> places;
     for (const DILocation* place = located->getDebugLoc(); place; place = place->getInlinedAt()) {
         const DISubprogram* function = place->getScope()->getSubprogram();
-        const bool isEntry = !place->getInlinedAt() && at.getFunction()->getName() == ir::kernelName;
+        const bool isEntry = !place->getInlinedAt() && isKernel(*at.getFunction());
         if (isEntry && !places.empty()) break;
         if (place->getLine() == 0 || place->getFilename().starts_with(frontend::libraryFolder)) continue;
         places.push_back(
@@ -94,9 +94,9 @@ CallInst* Sites::send(const Instruction& at, Builder& builder, abi::Site site, V
     return event;
 }
 
-void Sites::signal(Instruction& at, SiteKind kind, Value* value) {
+void Sites::signal(Instruction& at, SiteKind kind, Value* value, abi::Object about) {
     Builder builder(&at);
-    signals_.push_back(send(at, builder, {.kind = kind}, value));
+    signals_.push_back(send(at, builder, {.kind = kind, .object = std::move(about)}, value));
 }
 
 void Sites::emitSignals() {

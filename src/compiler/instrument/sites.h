@@ -10,6 +10,10 @@ namespace ingot::instrument {
 using abi::SiteKind;
 using ir::Builder;
 
+inline bool isKernel(const llvm::Function& function) {
+    return function.getName() == ir::kernelName;
+}
+
 class Sites {
 public:
     explicit Sites(llvm::Module& module) : module_(module) {}
@@ -27,7 +31,7 @@ public:
                          llvm::Value* b = nullptr);
 
     /// Sends `value`, just before `at`, from the threads in which it is not zero.
-    void signal(llvm::Instruction& at, SiteKind kind, llvm::Value* value);
+    void signal(llvm::Instruction& at, SiteKind kind, llvm::Value* value, abi::Object about = {});
     /// Signals need branches, so they wait until nothing depends on the function's blocks.
     void emitSignals();
 

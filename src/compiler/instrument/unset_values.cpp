@@ -49,6 +49,26 @@ bool holdsParameter(const AllocaInst& variable) {
                   [](const User* user) { return isa<StoreInst>(user) && isa<Argument>(user->getOperand(0)); });
 }
 
+/// The type of a vector's components, if `pointer` is plainly to a vector.
+Type* componentAt(const Value* pointer) {
+    Type* type = nullptr;
+    if (const auto* variable = dyn_cast<AllocaInst>(pointer)) type = variable->getAllocatedType();
+    if (const auto* element = dyn_cast<GetElementPtrInst>(pointer)) type = element->getResultElementType();
+    const auto* vector = dyn_cast_or_null<StructType>(type);
+    if (!vector || !vector->hasName() || !vector->getName().starts_with("struct.__ingot::vec")) return nullptr;
+    while (type->isAggregateType()) type = type->getContainedType(0);
+    return type;
+}
+
+/// A struct may be copied with no value, but a vector is a number. Its first component stands for it.
+void probeVectorCopies(Function& function) {
+    for (MemCpyInst* copy : ir::instructionsOf<MemCpyInst>(function)) {
+        Type* component = componentAt(copy->getRawSource());
+        if (component && copy->getSourceAddressSpace() == ir::ThreadSpace)
+            Builder(copy).CreateAlignedLoad(component, copy->getRawSource(), Align(1));
+    }
+}
+
 }  // namespace
 
 bool isUnsetSource(const Value* pointer) {
@@ -56,13 +76,20 @@ bool isUnsetSource(const Value* pointer) {
 }
 
 void markVariables(Function& function) {
+    if (function.getSubprogram()) probeVectorCopies(function);
     for (LoadInst* load : ir::instructionsOf<LoadInst>(function)) {
         const auto* variable = dyn_cast<AllocaInst>(load->getPointerOperand());
         if (load->getPointerAddressSpace() != ir::ThreadSpace || load->getType()->isAggregateType() ||
             (variable && holdsParameter(*variable)))
             continue;
         Builder builder(load->getNextNode());
-        createMarker(builder, readMarker, load)->setDebugLoc(load->getDebugLoc());
+        CallInst* read = createMarker(builder, readMarker, load);
+        read->setDebugLoc(load->getDebugLoc());
+        const Value* whole = getUnderlyingObject(load->getPointerOperand());
+        if (isa<AllocaInst>(whole) && function.getSubprogram()) {
+            LLVMContext& context = function.getContext();
+            read->setMetadata(readMarker, MDNode::get(context, MDString::get(context, whole->getName())));
+        }
     }
     Builder builder(&*function.front().getFirstNonPHIOrDbgOrAlloca());
     builder.SetCurrentDebugLocation({});
@@ -84,8 +111,11 @@ void trackUnsetValues(Function& function, Sites& sites) {
     UnsetBits unset;
     unset.trace(function, to_vector(map_range(reads, [](CallInst* read) { return read->getArgOperand(0); })));
     for (CallInst* read : reads) {
-        if (Value* bits = unset.of(read->getArgOperand(0)))
-            sites.signal(*read, SiteKind::UnsetValue, Builder(read).CreateIsNotNull(bits));
+        if (Value* bits = unset.of(read->getArgOperand(0))) {
+            const MDNode* named = read->getMetadata(readMarker);
+            const StringRef name = named ? cast<MDString>(named->getOperand(0))->getString() : "";
+            sites.signal(*read, SiteKind::UnsetValue, Builder(read).CreateIsNotNull(bits), {.name = name.str()});
+        }
         read->eraseFromParent();
     }
 

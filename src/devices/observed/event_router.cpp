@@ -13,6 +13,9 @@ namespace {
 using abi::SiteKind;
 using runtime::forEachLane;
 
+/// Stopping here keeps an overflow from striking inside the observer.
+constexpr std::uint64_t mostStackBytes = 1 << 20;
+
 void copyBytes(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
     // Nearly every access is one word, which then costs no call.
     bytes == 4 ? std::memcpy(pointerTo(to), pointerTo(from), 4) : std::memcpy(pointerTo(to), pointerTo(from), bytes);
@@ -28,10 +31,21 @@ abi::EventSink EventRouter::sink() {
     return {[](void* self, auto... arguments) { static_cast<EventRouter*>(self)->deliver(arguments...); }, this};
 }
 
-void EventRouter::beginGroup(const runtime::ObservedGroup& group) {
+// NOLINTBEGIN(*-setjmp-longjmp, *-err52-cpp): a kernel's frames cannot be unwound, and own nothing.
+bool EventRouter::runGroup(abi::CpuEntry entry, const abi::DispatchHeader* header, std::uint64_t item) {
+    if (stopped_) return false;
     waiting_.clear();
-    observer_.beginGroup(group);
+    observer_.beginGroup({.position = runtime::positionOfGroup(*header, item), .size = header->groupSize});
+    if (setjmp(abandon_) == 0) entry(header, workspace_.data(), item, item + 1);
+    return !stopped_;
 }
+
+void EventRouter::iterate(const runtime::ObservedEvent& event) {
+    observer_.event(event);
+    if (addressOf(this) > addressOf(__builtin_frame_address(0)) + mostStackBytes) stopped_ = overflowedStack_ = true;
+    if (stopped_) std::longjmp(abandon_, 1);
+}
+// NOLINTEND(*-setjmp-longjmp, *-err52-cpp)
 
 void EventRouter::deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint32_t mask, std::uint64_t* a,
                           const std::uint64_t* b) {
@@ -56,6 +70,10 @@ void EventRouter::deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint
         forEachLane(mask, [&](std::uint32_t lane) {
             a[lane] = isCommon ? common : objects_.declare(site, event.thread(lane), a[lane]);
         });
+    } else if (kind == SiteKind::Adopt) {
+        forEachLane(mask, [&](std::uint32_t lane) { a[lane] = objects_.adopt(a[lane]); });
+    } else if (kind == SiteKind::Iteration) {
+        iterate(event);
     } else if (kind == SiteKind::BarrierArrival) {
         waiting_.push_back({&event.site, simdgroup, mask, static_cast<std::uint32_t>(a[event.firstLane()])});
     } else if (kind == SiteKind::BarrierRelease) {
@@ -68,7 +86,7 @@ void EventRouter::deliver(std::uint32_t site, std::uint32_t simdgroup, std::uint
     }
 }
 
-/// Variables of recursive functions, and constants that only they or other constants name, have no tag.
+/// What is passed by value to a recursive function, and constants that only other constants name, have no tag.
 bool EventRouter::isKernelsOwn(std::uint64_t address, const abi::Site& site) const {
     const bool onStack = address > addressOf(__builtin_frame_address(0)) && address + site.bytes < addressOf(this);
     const bool inWorkspace =
@@ -91,7 +109,7 @@ void EventRouter::access(const runtime::ObservedEvent& event, const ObjectTable:
             return;
         }
         a[lane] &= abi::addressMask;
-        const std::uint64_t offset = a[lane] - object->startFor(event.thread(lane));
+        const std::uint64_t offset = a[lane] - object->startFor(event.thread(lane), a[lane]);
         offsets[lane] = static_cast<std::int64_t>(offset);
         inside |= offset <= object->bytes && bytes <= object->bytes - offset ? 1U << lane : 0;
     });

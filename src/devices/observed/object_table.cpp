@@ -5,13 +5,13 @@
 namespace ingot::devices {
 
 ObjectTable::ObjectTable(const runtime::ObservedDispatch& dispatch)
-    : dispatch_(dispatch), tagBySite_(dispatch.sites.size()) {
+    : dispatch_(dispatch), bySite_(dispatch.sites.size()) {
     for (const runtime::CommandList::Use& use : dispatch.list.uses()) {
         if (!use.byAddress) continue;
-        byAddress_.push_back(&entries_.emplace_back(Entry{{.name = "a buffer reached by its address",
-                                                           .bytes = use.buffer->length(),
-                                                           .address = use.buffer->deviceAddress(),
-                                                           .buffer = use.buffer}}));
+        add({{.name = "a buffer reached by its address",
+              .bytes = use.buffer->length(),
+              .address = use.buffer->deviceAddress(),
+              .buffer = use.buffer}});
     }
 }
 
@@ -25,7 +25,7 @@ ObjectTable::Entry ObjectTable::describeArgument(std::size_t position, abi::Spac
                  .bytes = bound.length,
                  .elementBytes = std::max<std::uint64_t>(argument.type.size, 1),
                  .buffer = bound.use < uses.size() ? uses[bound.use].buffer : nullptr}};
-    entry.isBound = traits.used;
+    entry.isBound = traits.used || bound.length != 0;
     // Programs pass a three-component vector without its padding, and the runtime supplies it.
     if (bound.use == runtime::Location::inlined) entry.bytes = roundUp(entry.bytes, argument.type.alignment);
     return entry;
@@ -45,27 +45,48 @@ bool ObjectTable::mayBeWritten(const Entry& entry) const {
     return std::ranges::any_of(uses, [&](const auto& use) { return use.byAddress && sharesMemory(use); });
 }
 
+std::uint64_t ObjectTable::Entry::nearestCall(std::uint64_t pointer) const {
+    return std::ranges::min(addressByCall, {}, [&](std::uint64_t start) {
+        return pointer < start ? start - pointer : std::max(pointer + 1, start + bytes) - (start + bytes);
+    });
+}
+
+ObjectTable::Entry& ObjectTable::add(Entry entry) {
+    Entry& added = entries_.emplace_back(std::move(entry));
+    if (added.space != abi::Space::Thread) byAddress_.push_back(&added);
+    // Half of the tags are kept for the kernel's own objects, however many buffers are resident.
+    if (added.buffer && byTag_.size() > (~0ULL >> abi::objectTagShift) / 2) return added;
+    added.tag = byTag_.size() << abi::objectTagShift;
+    byTag_.push_back(&added);
+    return added;
+}
+
 std::uint64_t ObjectTable::declare(std::uint32_t site, std::uint32_t thread, std::uint64_t address) {
-    std::uint16_t& tag = tagBySite_[site];
-    if (tag == 0) {
-        const abi::Object& object = dispatch_.sites[site].object;
-        Entry& entry = entries_.emplace_back(object.argument >= 0 ? describeArgument(object.argument, object.space)
-                                                                  : Entry{{.name = object.name,
-                                                                           .space = object.space,
-                                                                           .bytes = dispatch_.sites[site].bytes,
-                                                                           .elementBytes = object.elementBytes}});
-        entry.address = address;
-        entry.mayBeWritten = mayBeWritten(entry);
-        if (entry.space == abi::Space::Thread) {
-            entry.addressByThread.resize(abi::maxThreadsPerThreadgroup);
-        } else {
-            byAddress_.insert(byAddress_.begin(), &entry);
-        }
-        tag = static_cast<std::uint16_t>(byTag_.size());
-        byTag_.push_back(&entry);
+    const abi::Object& object = dispatch_.sites[site].object;
+    Entry*& entry = bySite_[site];
+    if (!entry) {
+        entry = &add(object.argument >= 0 ? describeArgument(object.argument, object.space)
+                                          : Entry{{.name = object.name,
+                                                   .space = object.space,
+                                                   .bytes = dispatch_.sites[site].bytes,
+                                                   .elementBytes = object.elementBytes}});
+        entry->address = address;
+        entry->mayBeWritten = mayBeWritten(*entry);
     }
-    if (Entry& entry = *byTag_[tag]; entry.space == abi::Space::Thread) entry.addressByThread[thread] = address;
-    return address | (std::uint64_t{tag} << abi::objectTagShift);
+    if (object.isOnStack) {
+        // Calls run to their end one thread at a time, so any at this depth or deeper have returned.
+        while (!entry->addressByCall.empty() && entry->addressByCall.back() <= address) entry->addressByCall.pop_back();
+        entry->addressByCall.push_back(address);
+    } else if (object.space == abi::Space::Thread) {
+        entry->addressByThread.resize(abi::maxThreadsPerThreadgroup);
+        entry->addressByThread[thread] = address;
+    }
+    return address | entry->tag;
+}
+
+std::uint64_t ObjectTable::adopt(std::uint64_t pointer) const {
+    const Entry* entry = find(pointer);
+    return entry ? pointer | entry->tag : pointer;
 }
 
 const ObjectTable::Entry* ObjectTable::find(std::uint64_t pointer) const {

@@ -5,6 +5,7 @@
 #include "devices/host/host_stream.h"
 #include "devices/host/native_code.h"
 #include "devices/observed/event_router.h"
+#include "support/error.h"
 #include "support/pages.h"
 
 #include <mutex>
@@ -35,8 +36,9 @@ public:
     void announce(const runtime::CommandList& list, const runtime::Command& command) override {
         list_ = &list;
         command_ = std::get_if<runtime::command::Dispatch>(&command);
+        const std::scoped_lock lock(shared_->turn);
+        if (&command == list.commands().data()) shared_->observer->beginCommands();
         const auto blit = [&](const auto* write) {
-            const std::scoped_lock lock(shared_->turn);
             if (write) shared_->observer->blit(list.uses()[write->to.use].buffer, write->to.offset, write->length);
         };
         blit(std::get_if<runtime::command::Copy>(&command));
@@ -47,20 +49,19 @@ public:
         const std::scoped_lock lock(shared_->turn);
         const auto& code = static_cast<const ObservedCode&>(*launch.boxes().begin()->executable);
         if (workspace_.size() < code.workspaceBytes) workspace_ = Pages(code.workspaceBytes);
-        bool stopped = false;
         const runtime::ObservedDispatch observed{.pipeline = launch.pipeline,
                                                  .geometry = launch.geometry,
                                                  .list = *list_,
                                                  .command = *command_,
                                                  .sites = code.sites,
-                                                 .cancel = [&] { setCancelled(stopped = true); }};
+                                                 .cancel = [this] { router_->stop(); }};
         EventRouter router(*shared_->observer, observed, {workspace_.data(), workspace_.size()});
         *static_cast<abi::EventSink*>(code.symbol(abi::eventSinkName)) = router.sink();
         router_ = &router;
         shared_->observer->beginDispatch(observed);
         HostStream::dispatch(launch);
         shared_->observer->endDispatch();
-        if (stopped) setCancelled(false);
+        if (router.overflowedStack()) fail(ErrorKind::Fault, "recursed too deeply; check that the recursion ends");
         if (fault_) std::exchange(fault_, std::nullopt)->raise();
     }
 
@@ -71,8 +72,7 @@ private:
         if (fault_) return;
         fault_ = runGuarded([&] {
             for (std::uint64_t item = 0; item < runtime::volume(header->groupCount) && !isCancelled(); ++item) {
-                router_->beginGroup({.position = runtime::positionOfGroup(*header, item), .size = header->groupSize});
-                entry(header, workspace_.data(), item, item + 1);
+                if (!router_->runGroup(entry, header, item)) return;
             }
         });
     }

@@ -1,6 +1,7 @@
-// Barriers that not every thread of the threadgroup reaches. A thread that never reaches another has returned, which is
-// allowed.
+// Barriers that not every thread of the threadgroup reaches. A thread that has returned does not count.
 #include "tools/check/check.h"
+
+#include <algorithm>
 
 namespace ingot::check {
 namespace {
@@ -11,42 +12,71 @@ public:
 
     void beginGroup(const runtime::ObservedGroup& /*group*/) override {
         absent_.fill(0);
-        skipped_.fill(nullptr);
+        missed_.fill(nullptr);
+        skips_.clear();
+        last_ = nullptr;
     }
 
     void barrier(std::span<const runtime::BarrierArrival> arrivals) override {
         Masks present{};
-        const runtime::BarrierArrival& first = arrivals.front();
+        last_ = arrivals.front().site;
         for (const runtime::BarrierArrival& arrival : arrivals) {
-            if (arrival.site != first.site) report(first.site, arrival, arrival.mask);
-            if (const std::uint32_t late = arrival.mask & absent_[arrival.simdgroup])
-                report(skipped_[arrival.simdgroup], arrival, late);
+            if (arrival.site != last_) report({last_, arrival.site, arrival.simdgroup, arrival.mask});
+            report({missed_[arrival.simdgroup], arrival.site, arrival.simdgroup,
+                    arrival.mask & absent_[arrival.simdgroup]});
             present[arrival.simdgroup] = arrival.mask;
         }
         for (std::size_t simdgroup = 0; simdgroup < present.size(); ++simdgroup) {
-            if ((~present[simdgroup] & ~absent_[simdgroup]) != 0) skipped_[simdgroup] = first.site;
+            if ((~present[simdgroup] & ~absent_[simdgroup]) != 0) missed_[simdgroup] = last_;
             absent_[simdgroup] = ~present[simdgroup];
         }
+        for (const Skip& skip : skips_) reportIfWaitedFor(skip);
+        skips_.clear();
+    }
+
+    // Another SIMD-group skips a barrier before it is released, and a lane of one that waits there does so after.
+    void event(const runtime::ObservedEvent& event) override {
+        if (event.site.kind != SiteKind::SkippedBarrier) return;
+        const Skip skip{&context.dispatch->sites[event.values[event.firstLane()] - 1], &event.site, event.simdgroup,
+                        event.mask};
+        reportIfWaitedFor(skip);
+        const auto known = std::ranges::find_if(
+            skips_, [&](const Skip& each) { return each.reached == skip.reached && each.simdgroup == skip.simdgroup; });
+        (known != skips_.end() ? *known : skips_.emplace_back(skip)).lanes |= skip.lanes;
     }
 
 private:
     using Masks = std::array<std::uint32_t, abi::maxThreadsPerThreadgroup / abi::simdWidth>;
 
-    void report(const abi::Site* skipped, const runtime::BarrierArrival& arrival, std::uint32_t lanes) {
-        context.report({Kind::BarrierDivergence, Severity::Error, skipped, arrival.site}, std::popcount(lanes), [&] {
+    struct Skip {
+        const abi::Site* barrier;
+        const abi::Site* reached;
+        std::uint32_t simdgroup;
+        std::uint32_t lanes;
+    };
+
+    void reportIfWaitedFor(Skip skip) {
+        skip.lanes &= absent_[skip.simdgroup];
+        if (skip.barrier == last_) report(skip);
+    }
+
+    void report(const Skip& skip) {
+        if (skip.lanes == 0) return;
+        context.report({Kind::BarrierDivergence, Severity::Error, skip.barrier}, std::popcount(skip.lanes), [&] {
             const std::string thread =
-                context.nameThread((arrival.simdgroup * abi::simdWidth) + std::countr_zero(lanes));
-            return Finding{
-                .message = "a barrier is not reached by every thread of the threadgroup",
-                .cause = fmt::format("{} went on to another barrier while other threads waited at this one", thread),
-                .remedy = "move the barrier out of the branch or loop, and guard only the work around it",
-                .locations = {context.locate(skipped),
-                              context.locate(arrival.site, fmt::format("{} waits here", thread))}};
+                context.nameThread((skip.simdgroup * abi::simdWidth) + std::countr_zero(skip.lanes));
+            return Finding{.message = "a barrier is not reached by every thread of the threadgroup",
+                           .cause = fmt::format("{} went on without it, while other threads waited there", thread),
+                           .remedy = "move the barrier out of the branch or loop, and guard only the work around it",
+                           .locations = {context.locate(skip.barrier),
+                                         context.locate(skip.reached, fmt::format("{} goes on here", thread))}};
         });
     }
 
+    const abi::Site* last_ = nullptr;
     Masks absent_{};  ///< From the last barrier.
-    std::array<const abi::Site*, std::tuple_size_v<Masks>> skipped_{};
+    std::array<const abi::Site*, std::tuple_size_v<Masks>> missed_{};
+    std::vector<Skip> skips_;  ///< Since the last barrier.
 };
 
 }  // namespace

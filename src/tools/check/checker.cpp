@@ -16,6 +16,7 @@ public:
         }
     }
 
+    void beginCommands() override { tellAll(&Observer::beginCommands); }
     void beginDispatch(const runtime::ObservedDispatch& dispatch) override {
         context_.dispatch = &dispatch;
         tellAll(&Observer::beginDispatch, dispatch);

@@ -29,11 +29,11 @@ class DispatchOrderCheck : public Check {
 public:
     using Check::Check;
 
+    void beginCommands() override { dispatches_.clear(); }
+
     void beginDispatch(const runtime::ObservedDispatch& dispatch) override {
         const runtime::Ordering& order = dispatch.command.ordering;
-        if (&dispatch.list != list_ || (!dispatches_.empty() && dispatches_.back().position >= order.position))
-            dispatches_.clear();
-        list_ = &dispatch.list;
+        if (std::exchange(list_, &dispatch.list) != &dispatch.list) dispatches_.clear();
         std::erase_if(dispatches_, [&](const Earlier& earlier) {
             return earlier.footprints.empty() || earlier.position < order.fence;
         });

@@ -146,12 +146,15 @@ private:
         }
         compareWithShared(page, address, own);
 
-        // What happens before this access is represented by it. Of the rest, keep the two that are furthest apart.
+        // What happens before this access is represented by it. Of the rest, keep the two that differ most.
         const Record first = page.get(AccessHistory::FirstShared, address);
         if (first == 0 || (siteOf(first).kind == access_->site.kind && isOrdered(first, visibility_)))
             return page.set(AccessHistory::FirstShared, address, own);
         const Record second = page.get(AccessHistory::SecondShared, address);
-        if (isOrdered(second, visibility_) || distance(first, own) > distance(first, second))
+        const auto contrast = [&](Record other) {
+            return std::pair(siteOf(other).kind != siteOf(first).kind, distance(first, other));
+        };
+        if (isOrdered(second, visibility_) || contrast(own) > contrast(second))
             page.set(AccessHistory::SecondShared, address, own);
     }
 

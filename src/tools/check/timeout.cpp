@@ -1,9 +1,9 @@
 // Stops a dispatch at the time limit, and names the loops that it was still in.
 #include "tools/check/check.h"
 
-#include <algorithm>
-
 #include "support/clock.h"
+
+#include <algorithm>
 
 namespace ingot::check {
 namespace {

@@ -35,7 +35,9 @@ private:
 
     void unsetValue(const runtime::ObservedEvent& event) {
         context.report({Kind::UninitializedRead, Severity::Error, &event.site}, std::popcount(event.mask), [&] {
-            return Finding{.message = "read of a variable that has no value",
+            const std::string& name = event.site.object.name;
+            return Finding{.message = name.empty() ? "read of a variable that has no value"
+                                                   : fmt::format("read of '{}', which has no value", name),
                            .cause = fmt::format("{} took a path that does not set it", culprit(event)),
                            .remedy = "give the variable a value where it is declared",
                            .locations = {context.locate(&event.site)}};

@@ -42,6 +42,17 @@ TWIN(returned_threads_are_not_waited_for) {
     out[i] = 1;
 }
 
+TWIN(threads_return_from_a_loop) {
+    for (uint k = 0; k < 4; ++k) {
+        if (t / 16 == k + 1) {
+            out[i] = k;
+            return;
+        }
+        BARRIER(mem_none);
+    }
+    out[i] = 9;
+}
+
 TWIN(whole_threadgroups_differ) {
     for (uint k = 0; k < group * 3; ++k) BARRIER(mem_none);
     if (group == 0) BARRIER(mem_none);
