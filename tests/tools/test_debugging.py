@@ -44,6 +44,6 @@ class Gdb(CommandTest):
             r"^never_read = 74$",
             r"^\$1 = 37\n\$2 = 33\n\$3 = 5\n\$4 = 37\n\$5 = .*\b3$",
             r"^\$6 = 342$",
-            r"^#0 +scaled \(value=114, by=3\) at .*k.metal:5\n#1 .*k .*i=37\) at .*k.metal:16",
+            r"^#0 +scaled \(value=114, by=3\) at .*k.metal:5\n#1 +k.*i=37\) at .*k.metal:16",
         ]:
             self.assertRegex(gdb.stdout, "(?m)" + expected, gdb.stdout + gdb.stderr)

@@ -36,6 +36,16 @@ BasicBlock* findLoopEnd(BasicBlock* exit) {
     return nullptr;
 }
 
+/// A `return` inside a loop with a barrier is anchored, and led through the loop's latch, which is anchored too.
+bool isReturnThroughLatch(const BasicBlock* from, const BasicBlock* to) {
+    const auto isAnchored = [](const BasicBlock* block) {
+        return any_of(*block, [](const Instruction& each) { return ir::intrinsicOf(each) == ir::Intrinsic::Anchor; });
+    };
+    if (!isAnchored(to)) return false;
+    while (from && !isAnchored(from)) from = from->getSinglePredecessor();
+    return from != nullptr;
+}
+
 /// Signals wherever a thread that went round the barrier joins the path of those that went through it.
 void observeSkips(CallInst& arrival, const LoopInfo& loops, const DominatorTree& dominators, Sites& sites) {
     BasicBlock* home = arrival.getParent();
@@ -55,7 +65,7 @@ void observeSkips(CallInst& arrival, const LoopInfo& loops, const DominatorTree&
         }
     }
     for (BasicBlock* block : drop_begin(after)) {
-        const auto passed = [&](BasicBlock* from) { return after.contains(from); };
+        const auto passed = [&](BasicBlock* from) { return after.contains(from) || isReturnThroughLatch(from, block); };
         if (all_of(predecessors(block), passed) || onlyReturns(block, sites)) continue;
         Builder builder(&block->front());
         PHINode* skipped = builder.CreatePHI(builder.getInt32Ty(), 2);
