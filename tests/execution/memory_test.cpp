@@ -44,6 +44,24 @@ TEST_P(Execution, LanesThatAreMaskedOffNeitherFaultNorTrap) {
                  {tabulate(70, square), bytesOf(std::uint64_t{1} << 58), bytesOf(0U)});
 }
 
+const Source maskedSwap(R"(
+kernel void masked_swap(device uint* out, device const uint* in, uint i [[thread_position_in_grid]]) {
+    uint old = i;
+    if (in[i] % 2 == 0) {
+        old = out[64 + i];
+        out[64 + i] = 7;
+    }
+    out[i] = old;
+})");
+
+TEST_P(Execution, AMaskedLoadStaysBeforeTheStoreThatFollowsIt) {
+    const Words expected = tabulate(128, [](uint32_t i) {
+        if (i < 64) return i % 2 == 0 ? untouched : i;
+        return i % 2 == 0 ? 7 : untouched;
+    });
+    expectOutput(maskedSwap, threads(64, 64), expected, {tabulate(64, square)});
+}
+
 const Source loneWriter(R"(
 kernel void lone_writer(device uint* out, constant uint& turns, uint2 at [[thread_position_in_grid]],
                         uint2 grid [[threads_per_grid]], uint t [[thread_index_in_threadgroup]]) {

@@ -167,10 +167,11 @@ private:
         for (std::uint32_t first = 0; first < abi::simdWidth; first += shape_.run) {
             Value* mask = elementMask(first);
             Value* address = lowestAddress(first);
-            runs.push_back(inAddressOrder(
-                isAllLanes(mask)
-                    ? cast<Value>(builder_.CreateAlignedLoad(type_, address, unaligned))
-                    : builder_.CreateMaskedLoad(type_, address, unaligned, mask, Constant::getNullValue(type_))));
+            // LLVM 22 folds a masked load into a later select on its mask, even past a store. The freeze prevents that.
+            runs.push_back(inAddressOrder(isAllLanes(mask)
+                                              ? cast<Value>(builder_.CreateAlignedLoad(type_, address, unaligned))
+                                              : builder_.CreateFreeze(builder_.CreateMaskedLoad(
+                                                    type_, address, unaligned, mask, Constant::getNullValue(type_)))));
         }
         Value* all = concatenate(builder_, runs);
         Values loaded;
