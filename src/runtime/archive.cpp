@@ -43,7 +43,8 @@ void Archive::add(const Library& library, const abi::Specialization& specializat
     if (target.kind == abi::Target::Kind::Cuda) {
         addCode(library, specialization, target, {.cancellable = true});
     }
-    if (traits.independentThreads && !traits.readsGroupShape && target.kind != abi::Target::Kind::Reference) {
+    if (traits.independentThreads && !traits.readsGroupShape && target.kind != abi::Target::Kind::Reference &&
+        target.instrumentation == abi::Instrumentation::None) {
         addCode(library, specialization, target, {.packedAxis = 0});
     }
     const std::scoped_lock lock(mutex_);
