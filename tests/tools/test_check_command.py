@@ -36,7 +36,9 @@ class Reports(CheckTest):
 
     def test_a_race_names_both_lines_their_callers_and_the_threads(self):
         helper = "void put(device uint* to, uint value) { *to = value; }\n"
-        [finding] = self.kernel("if (i == 0) put(out + 5, 1);\nif (i == 40) out[0] = out[5];", before=helper)["findings"]
+        [finding] = self.kernel("if (i == 0) put(out + 5, 1);\nif (i == 40) out[0] = out[5];", before=helper)[
+            "findings"
+        ]
         read, write = finding["locations"]
         self.assertEqual((read["line"], write["line"], write["function"]), (4, 1, "put"))
         self.assertEqual([(call["line"], call["function"]) for call in write["called_from"]], [(3, "k")])
@@ -68,7 +70,9 @@ class Reports(CheckTest):
         body = "out[64 + i] = 1;\nout[0] += 1;"
         self.assertFinds(self.kernel(body, "--suppress data-race"), ("out-of-bounds", 2))
         self.assertFinds(self.kernel(body, "--suppress out-of-bounds:k.metal:2"), ("data-race", 3))
-        self.assertEqual(self.kernel(body, "--suppress data-race:k.metal:2 --suppress data-race:j.metal")["suppressed"], 0)
+        self.assertEqual(
+            self.kernel(body, "--suppress data-race:k.metal:2 --suppress data-race:j.metal")["suppressed"], 0
+        )
         self.assertFinds(self.kernel(body + " // ingot-ignore: data-race"), ("out-of-bounds", 2))
         self.assertEqual(self.kernel(body, "--suppress data-race --suppress out-of-bounds", 0)["suppressed"], 2)
         self.refuse("check k.metal --suppress races", "'races'", "data-race")

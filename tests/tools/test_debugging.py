@@ -33,10 +33,20 @@ class Gdb(CommandTest):
         commands += ["tbreak k.metal:5", "continue", "print result", "backtrace 2"]
         ingot = [os.environ["INGOT"], "run", "k.metal", "--device", "reference", "--grid", "64", "--threadgroup", "64"]
         gdb = subprocess.run(
-            ["gdb", "-batch", "-nx", *(f"-ex={each}" for each in commands), "--args", *ingot, "values=iota:64", "gain=3"],
+            [
+                "gdb",
+                "-batch",
+                "-nx",
+                *(f"-ex={each}" for each in commands),
+                "--args",
+                *ingot,
+                "values=iota:64",
+                "gain=3",
+            ],
             cwd=self.folder,
             capture_output=True,
             text=True,
+            check=False,
         )
         for expected in [
             r"^16\s+values\[i\] = scaled",
