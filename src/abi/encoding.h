@@ -126,7 +126,7 @@ private:
 
     template <Plain T>
     void read(T& value) {
-        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     }
     void read(bool& value) { value = next<std::uint8_t>() != 0; }
     void read(std::string_view& text) { text = take(next<std::uint64_t>()); }

@@ -19,16 +19,16 @@ public:
             misaligned |= ((bindingOffset + access.offsets[lane]) & (alignment - 1)) != 0 ? 1U << lane : 0;
         });
         if (misaligned == 0) return;
-        context.report({Kind::Misaligned, Severity::Error, &access.site}, std::popcount(misaligned), [&] {
+        context_.report({Kind::Misaligned, Severity::Error, &access.site}, std::popcount(misaligned), [&] {
             const std::uint32_t lane = std::countr_zero(misaligned);
             return Finding{
                 .message = fmt::format("misaligned {} of '{}'", nameAccess(access.site.kind), access.object->name),
                 .cause = fmt::format("{} reached byte {}{}, with a type that must be aligned to {} bytes",
-                                     context.nameThread(access.thread(lane)), access.offsets[lane],
+                                     context_.nameThread(access.thread(lane)), access.offsets[lane],
                                      bindingOffset != 0 ? fmt::format(" of a binding at offset {}", bindingOffset) : "",
                                      alignment),
                 .remedy = "use a packed type such as packed_float4, or make the offset a multiple of the alignment",
-                .locations = {context.locate(&access.site)}};
+                .locations = {context_.locate(&access.site)}};
         });
     }
 };

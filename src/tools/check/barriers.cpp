@@ -37,7 +37,7 @@ public:
     // Another SIMD-group skips a barrier before it is released, and a lane of one that waits there does so after.
     void event(const runtime::ObservedEvent& event) override {
         if (event.site.kind != SiteKind::SkippedBarrier) return;
-        const Skip skip{&context.dispatch->sites[event.values[event.firstLane()] - 1], &event.site, event.simdgroup,
+        const Skip skip{&context_.dispatch->sites[event.values[event.firstLane()] - 1], &event.site, event.simdgroup,
                         event.mask};
         reportIfWaitedFor(skip);
         const auto known = std::ranges::find_if(
@@ -62,14 +62,14 @@ private:
 
     void report(const Skip& skip) {
         if (skip.lanes == 0) return;
-        context.report({Kind::BarrierDivergence, Severity::Error, skip.barrier}, std::popcount(skip.lanes), [&] {
+        context_.report({Kind::BarrierDivergence, Severity::Error, skip.barrier}, std::popcount(skip.lanes), [&] {
             const std::string thread =
-                context.nameThread((skip.simdgroup * abi::simdWidth) + std::countr_zero(skip.lanes));
+                context_.nameThread((skip.simdgroup * abi::simdWidth) + std::countr_zero(skip.lanes));
             return Finding{.message = "a barrier is not reached by every thread of the threadgroup",
                            .cause = fmt::format("{} went on without it, while other threads waited there", thread),
                            .remedy = "move the barrier out of the branch or loop, and guard only the work around it",
-                           .locations = {context.locate(skip.barrier),
-                                         context.locate(skip.reached, fmt::format("{} goes on here", thread))}};
+                           .locations = {context_.locate(skip.barrier),
+                                         context_.locate(skip.reached, fmt::format("{} goes on here", thread))}};
         });
     }
 

@@ -23,7 +23,7 @@ public:
         const std::uint32_t outside = access.mask & ~access.inside;
         if (outside == 0 || !abi::isAccess(access.site.kind)) return;
         const std::uint32_t lane = std::countr_zero(outside);
-        context.report({Kind::OutOfBounds, Severity::Error, &access.site}, std::popcount(outside), [&] {
+        context_.report({Kind::OutOfBounds, Severity::Error, &access.site}, std::popcount(outside), [&] {
             return access.object
                        ? describe(access, lane, *access.object, access.offsets[lane], nameAccess(access.site.kind))
                        : describeWild(access, lane);
@@ -32,7 +32,7 @@ public:
 
     void event(const runtime::ObservedEvent& event) override {
         if (event.site.kind != SiteKind::PrivateOverrun) return;
-        context.report({Kind::OutOfBounds, Severity::Error, &event.site}, std::popcount(event.mask), [&] {
+        context_.report({Kind::OutOfBounds, Severity::Error, &event.site}, std::popcount(event.mask), [&] {
             const abi::Object& object = event.site.object;
             return describe(event, event.firstLane(),
                             {object.name, object.space, event.site.bytes, object.elementBytes},
@@ -46,20 +46,20 @@ private:
         return {.message =
                     fmt::format("{} {} of '{}'", verb, offset < 0 ? "before the start" : "past the end", object.name),
                 .cause = fmt::format("{} reached element {} (byte {}), but '{}' has {} elements ({} bytes)",
-                                     context.nameThread(event.thread(lane)), elementAt(object, offset), offset,
+                                     context_.nameThread(event.thread(lane)), elementAt(object, offset), offset,
                                      object.name, object.bytes / object.elementBytes, object.bytes),
                 .remedy = std::string(remedyFor(object.space)),
-                .locations = {context.locate(&event.site)}};
+                .locations = {context_.locate(&event.site)}};
     }
 
     Finding describeWild(const runtime::ObservedAccess& access, std::uint32_t lane) const {
         return {.message = fmt::format("{} through a pointer into no buffer or variable", nameAccess(access.site.kind)),
-                .cause = fmt::format("{} used the address {:#x}", context.nameThread(access.thread(lane)),
+                .cause = fmt::format("{} used the address {:#x}", context_.nameThread(access.thread(lane)),
                                      access.values[lane]),
                 .remedy =
                     "check how the pointer is computed, and declare each buffer that is reached by its address with "
                     "useResource",
-                .locations = {context.locate(&access.site)}};
+                .locations = {context_.locate(&access.site)}};
     }
 };
 

@@ -60,10 +60,10 @@ private:
 
 class Check : public runtime::Observer {
 public:
-    explicit Check(Context& shared) : context(shared) {}
+    explicit Check(Context& context) : context_(context) {}
 
 protected:
-    Context& context;
+    Context& context_;
 };
 
 constexpr bool writes(SiteKind kind) {

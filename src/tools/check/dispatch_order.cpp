@@ -43,7 +43,7 @@ public:
 
     void access(const runtime::ObservedAccess& access) override {
         if (!access.object || !access.object->buffer || access.inside == 0) return;
-        const runtime::Ordering& order = context.dispatch->command.ordering;
+        const runtime::Ordering& order = context_.dispatch->command.ordering;
         const bool tracked = access.object->buffer->promises().tracked;
         if (tracked && !order.concurrent) return;
         const runtime::ObservedObject& object = *access.object;
@@ -60,7 +60,7 @@ public:
         auto found = own.find({&access.site, &object});
         if (found == own.end()) {
             found =
-                own.emplace(std::pair(&access.site, &object), Footprint{context.locate(&access.site), access.site.kind,
+                own.emplace(std::pair(&access.site, &object), Footprint{context_.locate(&access.site), access.site.kind,
                                                                         object.address, object.address + object.bytes})
                     .first;
         }
@@ -72,8 +72,8 @@ private:
     void compare(const runtime::ObservedAccess& access, const Earlier& earlier, Footprint& footprint) {
         forEachLane(access.inside, [&](std::uint32_t lane) {
             if (footprint.bytes.count(access.values[lane], access.site.bytes) == 0) return;
-            context.report({Kind::MissingDispatchBarrier, Severity::Error, &access.site, &footprint}, 1, [&] {
-                const bool sameEncoder = earlier.position >= context.dispatch->command.ordering.encoder;
+            context_.report({Kind::MissingDispatchBarrier, Severity::Error, &access.site, &footprint}, 1, [&] {
+                const bool sameEncoder = earlier.position >= context_.dispatch->command.ordering.encoder;
                 Location other = footprint.location;
                 other.note = fmt::format("the earlier {}, by {}", nameAccess(footprint.kind), earlier.name);
                 return Finding{
@@ -85,7 +85,7 @@ private:
                     .remedy = sameEncoder
                                   ? "call memoryBarrier between the two dispatches"
                                   : "call updateFence in the earlier encoder, and waitForFence in the later one",
-                    .locations = {context.locate(&access.site), other}};
+                    .locations = {context_.locate(&access.site), other}};
             });
         });
     }

@@ -10,16 +10,16 @@ public:
 
     void access(const runtime::ObservedAccess& access) override {
         const runtime::ObservedObject* object = access.object;
-        if (context.dispatch->list.retainsReferences() || !object || !object->buffer ||
+        if (context_.dispatch->list.retainsReferences() || !object || !object->buffer ||
             !object->buffer->promises().released)
             return;
-        context.report({Kind::ReleasedBuffer, Severity::Warning, object}, std::popcount(access.mask), [&] {
+        context_.report({Kind::ReleasedBuffer, Severity::Warning, object}, std::popcount(access.mask), [&] {
             return Finding{.message = fmt::format("'{}' is used after the program released it", object->name),
                            .cause =
                                "the command buffer was made with unretained references, so on a Mac nothing keeps the "
                                "buffer alive",
                            .remedy = "release the buffer in a completed handler, or use a command buffer that retains",
-                           .locations = {context.locate(&access.site)}};
+                           .locations = {context_.locate(&access.site)}};
         });
     }
 };

@@ -89,7 +89,7 @@ public:
         history_ = shared ? &threadgroup_ : &device_;
         visibility_ = shared ? HappensBefore::ThreadgroupMemory : HappensBefore::DeviceMemory;
         const Record first =
-            history_->record(order_.now(access.simdgroup), &access.site - context.dispatch->sites.data());
+            history_->record(order_.now(access.simdgroup), &access.site - context_.dispatch->sites.data());
         forEachLane(access.inside, [&](std::uint32_t lane) {
             lane_ = lane;
             reported_ = 0;
@@ -101,7 +101,7 @@ public:
 
 private:
     [[nodiscard]] const abi::Site& siteOf(Record record) const {
-        return context.dispatch->sites[history_->entryOf(record).site];
+        return context_.dispatch->sites[history_->entryOf(record).site];
     }
 
     [[nodiscard]] bool isOrdered(Record earlier, HappensBefore::Need need) const {
@@ -189,10 +189,10 @@ private:
         const abi::Site& site = access_->site;
         const Severity severity = verdict == Verdict::Race ? Severity::Error : Severity::Warning;
         const bool alreadyCounted = std::exchange(reported_, earlier) == earlier;
-        context.report({Kind::DataRace, severity, &site, &other}, alreadyCounted ? 0 : 1, [&] {
+        context_.report({Kind::DataRace, severity, &site, &other}, alreadyCounted ? 0 : 1, [&] {
             const runtime::ObservedObject& object = *access_->object;
             const Moment& moment = history_->entryOf(earlier).moment;
-            const std::string otherThread = context.nameThread(
+            const std::string otherThread = context_.nameThread(
                 groups_[moment.group], (moment.simdgroup * abi::simdWidth) + AccessHistory::laneOf(earlier));
             constexpr std::array places{"in the same SIMD-group", "in another SIMD-group", "in another threadgroup"};
             constexpr std::array messages{"data race on '{}'",
@@ -203,12 +203,12 @@ private:
                 .cause = fmt::format("the {} of element {} by {} is not ordered after the {} by {}, {}",
                                      nameAccess(site.kind),
                                      elementAt(object, static_cast<std::int64_t>(address - object.address)),
-                                     context.nameThread(access_->thread(lane_)), nameAccess(other.kind), otherThread,
+                                     context_.nameThread(access_->thread(lane_)), nameAccess(other.kind), otherThread,
                                      places[static_cast<std::size_t>(distance(earlier, own))]),
                 .remedy = remedyFor(verdict, distance(earlier, own), site, other, object.space),
                 .locations = {
-                    context.locate(&site),
-                    context.locate(&other, fmt::format("the {} by {}", nameAccess(other.kind), otherThread))}};
+                    context_.locate(&site),
+                    context_.locate(&other, fmt::format("the {} by {}", nameAccess(other.kind), otherThread))}};
         });
     }
 

@@ -17,7 +17,7 @@ public:
     using Check::Check;
 
     void beginDispatch(const runtime::ObservedDispatch& /*dispatch*/) override {
-        deadline_ = hostSeconds() + context.timeLimit;
+        deadline_ = hostSeconds() + context_.timeLimit;
         watched_.reset();
         loops_.clear();
     }
@@ -34,22 +34,23 @@ public:
         if (!watched_ || *watched_ > iterationsWatched) return;
         if (std::ranges::find(loops_, &event.site) == loops_.end()) loops_.push_back(&event.site);
         if (++*watched_ <= iterationsWatched) return;
-        stop(fmt::format("{} was still in this loop", context.nameThread(event.thread(event.firstLane()))),
+        stop(fmt::format("{} was still in this loop", context_.nameThread(event.thread(event.firstLane()))),
              "make sure that every thread can leave the loop, without waiting for another threadgroup");
     }
 
 private:
     void stop(const std::string& cause, const char* remedy) {
-        context.dispatch->cancel();
-        context.report({Kind::Timeout, Severity::Error, nullptr}, 1, [&] {
-            Finding finding{.message = fmt::format("the kernel was stopped after {} s", context.timeLimit),
+        context_.dispatch->cancel();
+        context_.report({Kind::Timeout, Severity::Error, nullptr}, 1, [&] {
+            Finding finding{.message = fmt::format("the kernel was stopped after {} s", context_.timeLimit),
                             .cause = cause,
                             .remedy = remedy};
             // Sites are numbered from the outside in.
             std::ranges::sort(loops_);
             if (loops_.empty()) loops_.push_back(nullptr);
             for (const abi::Site* loop : loops_)
-                finding.locations.push_back(context.locate(loop, loop == loops_[0] ? "" : "this loop was running too"));
+                finding.locations.push_back(
+                    context_.locate(loop, loop == loops_[0] ? "" : "this loop was running too"));
             return finding;
         });
     }

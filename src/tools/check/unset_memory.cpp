@@ -51,7 +51,7 @@ private:
     }
 
     void report(const runtime::ObservedAccess& access, std::uint32_t lanes) {
-        context.report({Kind::UninitializedRead, Severity::Error, &access.site}, std::popcount(lanes), [&] {
+        context_.report({Kind::UninitializedRead, Severity::Error, &access.site}, std::popcount(lanes), [&] {
             const std::uint32_t lane = std::countr_zero(lanes);
             const runtime::ObservedObject& object = *access.object;
             const char* remedy = "give the array a value where it is declared, such as = {}";
@@ -59,10 +59,10 @@ private:
             if (object.space == abi::Space::Threadgroup)
                 remedy = "write each element, and pass a barrier, before reading it: threadgroup memory is not cleared";
             return Finding{.message = fmt::format("read of '{}' where nothing has been written", object.name),
-                           .cause = fmt::format("{} read element {}", context.nameThread(access.thread(lane)),
+                           .cause = fmt::format("{} read element {}", context_.nameThread(access.thread(lane)),
                                                 elementAt(object, access.offsets[lane])),
                            .remedy = remedy,
-                           .locations = {context.locate(&access.site)}};
+                           .locations = {context_.locate(&access.site)}};
         });
     }
 

@@ -27,20 +27,20 @@ public:
 
 private:
     [[nodiscard]] std::string culprit(const runtime::ObservedEvent& event) const {
-        return context.nameThread(event.thread(event.firstLane()));
+        return context_.nameThread(event.thread(event.firstLane()));
     }
     [[nodiscard]] const abi::Site* originOf(const runtime::ObservedEvent& event, std::uint32_t lane) const {
-        return &context.dispatch->sites[event.values[lane] - 1];
+        return &context_.dispatch->sites[event.values[lane] - 1];
     }
 
     void unsetValue(const runtime::ObservedEvent& event) {
-        context.report({Kind::UninitializedRead, Severity::Error, &event.site}, std::popcount(event.mask), [&] {
+        context_.report({Kind::UninitializedRead, Severity::Error, &event.site}, std::popcount(event.mask), [&] {
             const std::string& name = event.site.object.name;
             return Finding{.message = name.empty() ? "read of a variable that has no value"
                                                    : fmt::format("read of '{}', which has no value", name),
                            .cause = fmt::format("{} took a path that does not set it", culprit(event)),
                            .remedy = "give the variable a value where it is declared",
-                           .locations = {context.locate(&event.site)}};
+                           .locations = {context_.locate(&event.site)}};
         });
     }
 
@@ -50,21 +50,21 @@ private:
             const bool narrows = origin->kind == SiteKind::Narrowing;
             // Taking a byte to look up in a table is usually meant.
             const Severity severity = narrows && origin->bytes == 1 ? Severity::Warning : Severity::Error;
-            context.report({Kind::IndexOverflow, severity, origin, &event.site}, 1, [&] {
+            context_.report({Kind::IndexOverflow, severity, origin, &event.site}, 1, [&] {
                 return Finding{
                     .message = narrows ? "an index is cut short by a conversion" : "an index overflows",
                     .cause = fmt::format("in {} the value does not fit in {} bits",
-                                         context.nameThread(event.thread(lane)), origin->bytes * 8),
+                                         context_.nameThread(event.thread(lane)), origin->bytes * 8),
                     .remedy = narrows ? "keep the index in a wider type"
                                       : "convert an operand to ulong or long before the operation",
-                    .locations = {context.locate(origin), context.locate(&event.site, "it is part of this address")}};
+                    .locations = {context_.locate(origin), context_.locate(&event.site, "it is part of this address")}};
             });
         });
     }
 
     void inactiveValue(const runtime::ObservedEvent& event) {
         const abi::Site* origin = originOf(event, event.firstLane());
-        context.report({Kind::InactiveLane, Severity::Warning, origin, &event.site}, std::popcount(event.mask), [&] {
+        context_.report({Kind::InactiveLane, Severity::Warning, origin, &event.site}, std::popcount(event.mask), [&] {
             return Finding{
                 .message = "a value is shuffled from an inactive lane, and used",
                 .cause = fmt::format("{} depends on a lane that does not exist, has returned or took another branch",
@@ -72,18 +72,18 @@ private:
                 .remedy =
                     "keep every lane active and give the spare ones a neutral value, or use a reduction such as "
                     "simd_sum",
-                .locations = {context.locate(origin), context.locate(&event.site, "it is used here")}};
+                .locations = {context_.locate(origin), context_.locate(&event.site, "it is used here")}};
         });
     }
 
     void nonFinite(const runtime::ObservedEvent& event) {
         if (!firstNonFinite_) firstNonFinite_ = &event.site;
         if (firstNonFinite_ != &event.site) return;
-        context.report({Kind::NonFinite, Severity::Error, &event.site}, std::popcount(event.mask), [&] {
+        context_.report({Kind::NonFinite, Severity::Error, &event.site}, std::popcount(event.mask), [&] {
             return Finding{.message = "the dispatch's first NaN or infinity is made here",
                            .cause = fmt::format("in {} the operands are finite, and the result is not", culprit(event)),
                            .remedy = "guard the divisor or the argument, or compute in a wider type",
-                           .locations = {context.locate(&event.site)}};
+                           .locations = {context_.locate(&event.site)}};
         });
     }
 

@@ -5,10 +5,10 @@ using namespace metal;
 
 constant bool mended [[function_constant(0)]];
 
-#define TWIN(name)                                                                                    \
-    kernel void name(device uint* out [[buffer(0)]], const device uint* in [[buffer(1)]],             \
+#define TWIN(name)                                                                                     \
+    kernel void name(device uint* out [[buffer(0)]], const device uint* in [[buffer(1)]],              \
                      threadgroup uint* bound64 [[threadgroup(0)]], uint i [[thread_position_in_grid]], \
-                     uint t [[thread_index_in_threadgroup]], uint lane [[thread_index_in_simdgroup]], \
+                     uint t [[thread_index_in_threadgroup]], uint lane [[thread_index_in_simdgroup]],  \
                      uint group [[threadgroup_position_in_grid]])
 
 #define BARRIER(flags) threadgroup_barrier(mem_flags::flags)
