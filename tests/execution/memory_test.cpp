@@ -303,5 +303,17 @@ TEST_P(Execution, StoresOutsideAPrivateArrayHarmNothing) {
                  tabulate(96, [](uint32_t i) { return (i < 2 ? 2 * i : 100) + (1000 * (i % 8 + i)); }));
 }
 
+const Source pointlessLoads(R"(
+kernel void pointless_loads(device uint* out, device const uint4* unused, uint i [[thread_position_in_grid]]) {
+    uint4 vector = unused[i];
+    uint far = out[0x7000000 + i];
+    if (unused[1].x > 3) far = vector.y;
+    out[i] = i;
+})");
+
+TEST_P(Execution, ALoadWhoseValueIsNeverUsedCannotFault) {
+    expectOutput(pointlessLoads, threads(3, 32), {0, 1, 2}, {bytesOf(0U)});
+}
+
 }  // namespace
 }  // namespace ingot::test

@@ -244,5 +244,24 @@ TEST_P(Execution, TilesWorkInEdgeThreadgroupsOfTwoDimensions) {
                  tabulate(45 * 35, [](uint32_t i) { return i % 35 * 45 + i / 35; }));
 }
 
+const Source returnsEitherWay(R"(
+kernel void returns_either_way(device uint* out, constant uint& one, uint i [[thread_position_in_grid]]) {
+    threadgroup uint tile[64];
+    tile[i] = 1;
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    if (i % 4 != 1 || one == 0) {
+        out[i] = tile[1];
+        return;
+    }
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    tile[i] = 31;
+    out[i] = 2;
+})");
+
+TEST_P(Execution, ThreadsThatReturnByEitherOfTwoConditionsFinishBeforeTheBarrier) {
+    expectOutput(returnsEitherWay, threads(64, 64), tabulate(64, [](uint32_t i) { return i % 4 != 1 ? 1 : 2; }),
+                 {bytesOf(1U)});
+}
+
 }  // namespace
 }  // namespace ingot::test

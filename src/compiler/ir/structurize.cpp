@@ -55,6 +55,27 @@ struct Arm {
     SmallVector<BasicBlock*> blocks;
 };
 
+struct Exits {
+    SetVector<Edge> edges;
+    BlockSet targets;
+};
+
+/// The ways out of a branch's block and the blocks `inside` its arms.
+Exits exitsOf(BasicBlock* block, const BlockSet& inside) {
+    Exits exits;
+    BlockSet sources;
+    sources.insert(block);
+    sources.set_union(inside);
+    for (BasicBlock* from : sources) {
+        for (BasicBlock* to : successors(from)) {
+            if (inside.contains(to)) continue;
+            exits.edges.insert({from, to});
+            exits.targets.insert(to);
+        }
+    }
+    return exits;
+}
+
 class Structurizer {
 public:
     Structurizer(Function& function, const std::vector<BranchInst*>& branches)
@@ -83,32 +104,39 @@ private:
     void improve(BranchInst& branch) {
         BasicBlock* block = branch.getParent();
         std::array<Arm, 2> arms{Arm{branch.getSuccessor(0)}, Arm{branch.getSuccessor(1)}};
-        SmallPtrSet<BasicBlock*, 32> inside;
-        SmallVector<BasicBlock*> sources{block};
+        BlockSet inside;
         for (Arm& arm : arms) {
             if (arm.first->getSinglePredecessor()) dominators_.getDescendants(arm.first, arm.blocks);
             inside.insert_range(arm.blocks);
-            sources.append(arm.blocks);
         }
-        SetVector<Edge> leaving;
-        BlockSet targets;
-        for (BasicBlock* from : sources) {
-            for (BasicBlock* to : successors(from)) {
-                if (inside.contains(to)) continue;
-                leaving.insert({from, to});
-                targets.insert(to);
-            }
-        }
+        const Exits exits = exitsOf(block, inside);
 
         const Loop* loop = loops_.getLoopFor(block);
         auto escapes = [&](BasicBlock* each) { return !loop->contains(each) || each == loop->getHeader(); };
-        if (loop && (any_of(inside, escapes) || any_of(targets, escapes))) {
+        if (loop && (any_of(inside, escapes) || any_of(exits.targets, escapes))) {
             exitAtLatch(*loop);
-        } else if (targets.size() > 1) {
-            mergeTargets(leaving.getArrayRef(), targets, loop);
+        } else if (exits.targets.size() == 1) {
+            splitIntoIfs(branch, arms, exits.targets.front());
         } else {
-            splitIntoIfs(branch, arms, targets.front());
+            // In `if (a || b) return; barrier;` the barrier lies in an arm and the return does not, yet must go first.
+            const Exits early = exitsOf(block, beforeBarriers(inside, loop));
+            mergeTargets(leadsToBarrier(firstOf(early.targets, loop), loop) ? exits : early, loop);
         }
+    }
+
+    [[nodiscard]] BlockSet beforeBarriers(const BlockSet& blocks, const Loop* loop) const {
+        BlockSet behind;
+        for (BasicBlock* block : blocks) {
+            if (!holdsBarrier(block) || !behind.insert(block)) continue;
+            behind.set_union(ahead(block, loop));
+        }
+        // A loop keeps its one way in.
+        for (BasicBlock* block : blocks) {
+            if (behind.contains(block) && loops_.isLoopHeader(block)) behind.insert_range(predecessors(block));
+        }
+        BlockSet before = blocks;
+        before.set_subtract(behind);
+        return before;
     }
 
     void exitAtLatch(const Loop& loop) {
@@ -132,21 +160,26 @@ private:
         return found;
     }
 
+    [[nodiscard]] static bool leadsToBarrier(BasicBlock* block, const Loop* loop) {
+        return holdsBarrier(block) || any_of(ahead(block, loop), holdsBarrier);
+    }
+
+    /// One that no other leads to, and that leads to no barrier if there is such a one.
+    [[nodiscard]] static BasicBlock* firstOf(const BlockSet& targets, const Loop* loop) {
+        BlockSet earliest = targets;
+        for (BasicBlock* target : targets) earliest.set_subtract(ahead(target, loop));
+        const auto* found = find_if(earliest, [&](BasicBlock* each) { return !leadsToBarrier(each, loop); });
+        return found != earliest.end() ? *found : earliest.front();
+    }
+
     /// Joins the paths, then parts them again at a hub. That is progress, since the hub alone leads to its first
     /// target.
-    void mergeTargets(ArrayRef<Edge> leaving, const BlockSet& targets, const Loop* loop) {
-        BlockSet earliest = targets;
-        SmallPtrSet<BasicBlock*, 4> beforeBarrier;
-        for (BasicBlock* target : targets) {
-            const BlockSet later = ahead(target, loop);
-            earliest.set_subtract(later);
-            if (holdsBarrier(target) || any_of(later, holdsBarrier)) beforeBarrier.insert(target);
-        }
-        BasicBlock* first = *min_element(
-            earliest, [&](BasicBlock* a, BasicBlock* b) { return beforeBarrier.count(a) < beforeBarrier.count(b); });
+    void mergeTargets(const Exits& exits, const Loop* loop) {
+        const ArrayRef<Edge> leaving = exits.edges.getArrayRef();
+        BasicBlock* first = firstOf(exits.targets, loop);
         BlockSet ordered;
         ordered.insert(first);
-        ordered.set_union(targets);
+        ordered.set_union(exits.targets);
 
         SetVector<Edge> others;
         for (BasicBlock* from : predecessors(first)) {

@@ -1,11 +1,14 @@
 #include "compiler/scalar/keep_variables.h"
 
 #include "compiler/ir/intrinsics.h"
+#include "compiler/ir/passes.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace ingot::scalar {
 namespace {
@@ -15,6 +18,7 @@ using ir::Builder;
 
 /// Larger variables are arrays, which mostly stay in memory by themselves.
 constexpr std::uint64_t mostBytesCopied = 64;
+constexpr const char* copyMark = "ingot.debug_copy";
 
 /// What may change `variable`. Nothing if its address is kept, since then anything might.
 std::optional<SmallSetVector<Instruction*, 8>> findWriters(Value& variable) {
@@ -39,6 +43,7 @@ std::optional<SmallSetVector<Instruction*, 8>> findWriters(Value& variable) {
 AllocaInst* createLastingSlot(Function& function, Type* type) {
     Builder builder(&function.front().front());
     AllocaInst* slot = builder.CreateAlloca(type);
+    slot->setMetadata(copyMark, MDNode::get(function.getContext(), {}));
     AllocaInst* keeper = builder.CreateAlloca(slot->getType());
     builder.SetInsertPoint(function.front().getFirstNonPHIOrDbgOrAlloca());
     builder.SetCurrentDebugLocation({});
@@ -94,7 +99,29 @@ void keepReturns(Function& function) {
     }
 }
 
+bool writesCopy(const Instruction& instruction) {
+    if (!isa<StoreInst, MemIntrinsic>(instruction)) return false;
+    const auto* slot =
+        dyn_cast<AllocaInst>(getUnderlyingObject(instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0)));
+    return slot && slot->hasMetadata(copyMark);
+}
+
 }  // namespace
+
+void dropLoadsForCopiesAlone(Function& kernel) {
+    ValueToValueMapTy twins;
+    Function* trial = CloneFunction(&kernel, twins);
+    for (Instruction* instruction : ir::instructionsOf(*trial)) {
+        if (writesCopy(*instruction)) instruction->eraseFromParent();
+    }
+    ir::runPasses(*kernel.getParent(), "function(adce)");
+    for (Instruction* read : ir::instructionsOf(kernel)) {
+        if (!isa<LoadInst, MemTransferInst>(read) || twins.lookup(read)) continue;
+        if (isa<AllocaInst>(getUnderlyingObject(read->getOperand(isa<LoadInst>(read) ? 0 : 1)))) continue;
+        ir::replace(*read, read->use_empty() ? nullptr : Constant::getNullValue(read->getType()));
+    }
+    trial->eraseFromParent();
+}
 
 void keepVariables(Module& module) {
     for (Function& function : module) {

@@ -5,6 +5,7 @@
 #pragma once
 
 namespace llvm {
+class Function;
 class Module;
 }  // namespace llvm
 
@@ -12,5 +13,9 @@ namespace ingot::scalar {
 
 /// Before calls are inlined.
 void keepVariables(llvm::Module& module);
+
+/// After that. A load whose value the kernel never uses may be from an argument that is not bound, or out of bounds. So
+/// it is not made for a copy's sake, and the copy shows zero.
+void dropLoadsForCopiesAlone(llvm::Function& kernel);
 
 }  // namespace ingot::scalar
