@@ -1,5 +1,6 @@
 #include "runtime/compilation.h"
 
+#include "abi/debugging.h"
 #include "abi/encoding.h"
 #include "abi/protocol.h"
 #include "runtime/cache.h"
@@ -97,7 +98,8 @@ abi::Code generateCode(const Library& library, const abi::Specialization& specia
 
 std::string identify(const abi::Target& target) {
     return abi::encode(target.kind, target.instrumentation,
-                       target.processor.empty() ? processorIdentity() : target.processor);
+                       target.processor.empty() ? processorIdentity() : target.processor) +
+           (abi::keepsVariables(target) ? "variables" : "");
 }
 
 }  // namespace ingot::runtime

@@ -304,10 +304,12 @@ TEST_P(Execution, StoresOutsideAPrivateArrayHarmNothing) {
 }
 
 const Source pointlessLoads(R"(
+static void ignore(thread uint& value) {}
 kernel void pointless_loads(device uint* out, device const uint4* unused, uint i [[thread_position_in_grid]]) {
     uint4 vector = unused[i];
     uint far = out[0x7000000 + i];
     if (unused[1].x > 3) far = vector.y;
+    ignore(far);
     out[i] = i;
 })");
 

@@ -33,6 +33,13 @@ std::uint64_t countOf(const BufferHandle& buffer, std::uint32_t value) {
     }
 }
 
+// An upload reads whole pages, so it races with this on purpose: no kernel uses those bytes, and they go up again
+// later.
+[[gnu::no_sanitize("thread")]] void applyAffine(std::uint32_t* words, std::uint64_t count, std::uint32_t factor,
+                                                std::uint32_t term) {
+    for (std::uint64_t index = 0; index < count; ++index) words[index] = (words[index] * factor) + term;
+}
+
 class Coherence : public RuntimeTest {};
 
 TEST_P(Coherence, TheHostAndAKernelWriteAlternateBytesAtOnce) {
@@ -133,7 +140,7 @@ TEST_P(Coherence, RandomProgramsSeeUnifiedMemory) {
                 const std::uint32_t factor = random() % 3;
                 const std::uint32_t term = random() % 3;
                 const auto apply = [&](std::span<std::uint32_t> all) {
-                    std::ranges::for_each(all.subspan(first, length), [&](auto& x) { x = (x * factor) + term; });
+                    applyAffine(all.data() + first, length, factor, term);
                 };
                 apply(expected);
                 if (owners[part] == 2) {

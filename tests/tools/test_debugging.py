@@ -44,6 +44,7 @@ class Gdb(CommandTest):
                 "gain=3",
             ],
             cwd=self.folder,
+            env={**os.environ, "INGOT_DEBUG": "1"},
             capture_output=True,
             text=True,
             check=False,

@@ -1,5 +1,6 @@
 #include "compiler/codegen/codegen.h"
 
+#include "abi/debugging.h"
 #include "compiler/cpu/lower.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/variables.h"
@@ -46,10 +47,11 @@ abi::Code generate(const abi::Unit& unit, const abi::Specialization& specializat
     llvm::LLVMContext context;
     std::string problem;
     context.setDiagnosticHandlerCallBack(keepFirstError, &problem);
-    const auto load = target.kind == Kind::Reference ? frontend::loadKernelWithVariables : frontend::loadKernel;
+    const bool debugging = abi::keepsVariables(target);
+    const auto load = debugging ? frontend::loadKernelWithVariables : frontend::loadKernel;
     frontend::LoadedKernel loaded = load(context, unit, specialization);
     llvm::Module& module = *loaded.module;
-    if (target.kind == Kind::Reference) scalar::keepVariables(module);
+    if (debugging) scalar::keepVariables(module);
     const bool instrumented = target.instrumentation != abi::Instrumentation::None;
     if (target.kind != Kind::Reference && !instrumented) llvm::StripDebugInfo(module);
     const auto info = std::ranges::find(unit.reflection.kernels, specialization.kernel, &abi::KernelInfo::name);
@@ -64,6 +66,7 @@ abi::Code generate(const abi::Unit& unit, const abi::Specialization& specializat
     abi::Code code;
     switch (target.kind) {
         case Kind::Reference:
+            if (debugging) scalar::dropLoadsForCopiesAlone(kernel);
             scalar::lower(kernel);
             break;
         case Kind::Cpu:

@@ -9,7 +9,6 @@
 #include "compiler/ir/passes.h"
 #include "compiler/ir/simplify_accesses.h"
 #include "compiler/ir/threadgroup_memory.h"
-#include "compiler/scalar/keep_variables.h"
 
 namespace ingot::scalar {
 namespace {
@@ -68,7 +67,6 @@ void lowerIntrinsics(Function& entry, Value* thread) {
 
 void lower(Function& kernel) {
     Module& module = *kernel.getParent();
-    dropLoadsForCopiesAlone(kernel);
     ir::setHasApproximations(module, false);
     Type* pointer = PointerType::getUnqual(module.getContext());
     Function& entry = ir::createWrapper(kernel, abi::entryName, {pointer, pointer});
