@@ -133,11 +133,8 @@ std::uint64_t lower(Function& kernel, const abi::Variant& variant, TargetMachine
         ir::lowerCalls(item, ir::Intrinsic::Simdgroup, firstSimdgroup);
     } else {
         ir::runPasses(module, "function(adce)");
-        splitAtBarriers(item, agreement, workspace, [&](Builder& builder) {
-            Value* threads = ir::createVolume(builder, header.groupSize(builder));
-            return builder.CreateUDiv(builder.CreateAdd(threads, builder.getInt32(abi::simdWidth - 1)),
-                                      builder.getInt32(abi::simdWidth));
-        });
+        splitAtBarriers(item, agreement, workspace,
+                        [&](Builder& builder) { return ir::createRunCount(builder, header.groupSize(builder)); });
     }
     ir::lowerCancelPoints(
         item, [&](Builder& builder) { return header.cancelFlag(builder); },

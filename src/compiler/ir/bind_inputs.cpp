@@ -58,10 +58,6 @@ Thread locateInGrid(Builder& builder, const Header& header, const Triplet& posit
 }
 
 Value* createBuiltin(Builder& builder, const Header& header, const Thread& thread, Builtin which, unsigned axis) {
-    auto runs = [&](const Triplet& size, std::uint32_t width) {
-        return builder.CreateUDiv(builder.CreateAdd(createVolume(builder, size), builder.getInt32(width - 1)),
-                                  builder.getInt32(width));
-    };
     switch (which) {
         case Builtin::ThreadPositionInGrid:
             return thread.position[axis];
@@ -86,15 +82,15 @@ Value* createBuiltin(Builder& builder, const Header& header, const Thread& threa
         case Builtin::SimdgroupIndexInThreadgroup:
             return builder.CreateUDiv(thread.index, builder.getInt32(abi::simdWidth));
         case Builtin::SimdgroupsPerThreadgroup:
-            return runs(thread.groupSize, abi::simdWidth);
+            return createRunCount(builder, thread.groupSize, abi::simdWidth);
         case Builtin::DispatchSimdgroupsPerThreadgroup:
-            return runs(header.fullGroupSize(builder), abi::simdWidth);
+            return createRunCount(builder, header.fullGroupSize(builder), abi::simdWidth);
         case Builtin::QuadgroupIndexInThreadgroup:
             return builder.CreateUDiv(thread.index, builder.getInt32(quadWidth));
         case Builtin::QuadgroupsPerThreadgroup:
-            return runs(thread.groupSize, quadWidth);
+            return createRunCount(builder, thread.groupSize, quadWidth);
         case Builtin::DispatchQuadgroupsPerThreadgroup:
-            return runs(header.fullGroupSize(builder), quadWidth);
+            return createRunCount(builder, header.fullGroupSize(builder), quadWidth);
         case Builtin::ThreadsPerSimdgroup:
             return builder.getInt32(abi::simdWidth);
         case Builtin::GridOrigin:
@@ -176,6 +172,11 @@ Value* Header::argument(Builder& builder, unsigned index, Type* type) const {
 
 Value* createVolume(Builder& builder, const Triplet& extent) {
     return builder.CreateMul(builder.CreateMul(extent[0], extent[1]), extent[2]);
+}
+
+Value* createRunCount(Builder& builder, const Triplet& size, std::uint32_t width) {
+    return builder.CreateUDiv(builder.CreateAdd(createVolume(builder, size), builder.getInt32(width - 1)),
+                              builder.getInt32(width));
 }
 
 Value* createThreadIndex(Builder& builder) {

@@ -38,6 +38,9 @@ private:
 
 llvm::Value* createVolume(Builder& builder, const Triplet& extent);
 
+/// How many SIMD-groups, or other runs of `width` threads, a threadgroup of `size` has.
+llvm::Value* createRunCount(Builder& builder, const Triplet& size, std::uint32_t width = abi::simdWidth);
+
 /// From `Intrinsic::Simdgroup` and `Intrinsic::Lane`.
 llvm::Value* createThreadIndex(Builder& builder);
 

@@ -30,9 +30,7 @@ void lowerMaskedBarriers(Function& entry, const ir::Header& header) {
     auto* object = new GlobalVariable(*entry.getParent(), builder.getInt64Ty(), false, GlobalValue::InternalLinkage,
                                       UndefValue::get(builder.getInt64Ty()), "barrier", nullptr,
                                       GlobalValue::NotThreadLocal, ir::ThreadgroupSpace);
-    Value* threads = ir::createVolume(builder, header.groupSize(builder));
-    Value* warps = builder.CreateUDiv(builder.CreateAdd(threads, builder.getInt32(abi::simdWidth - 1)),
-                                      builder.getInt32(abi::simdWidth));
+    Value* warps = ir::createRunCount(builder, header.groupSize(builder));
     Value* isFirst = builder.CreateIsNull(ir::createThreadIndex(builder));
     builder.SetInsertPoint(
         SplitBlockAndInsertIfThen(isFirst, createIntrinsic(builder, Own::Barrier, {builder.getInt32(0)}), false));
